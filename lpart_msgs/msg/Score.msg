@@ -1,0 +1,3 @@
+# The probability of one class.
+string label
+float32 score

@@ -1,0 +1,1 @@
+"""Teach a robot by naming what it sees or hears."""

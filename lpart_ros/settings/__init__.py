@@ -1,0 +1,31 @@
+"""Settings and presets. Nothing here imports torch or ROS."""
+
+from lpart_ros.settings.declaration import Group, Rule, Value
+from lpart_ros.settings.groups import (
+    ArtSettings,
+    GlartSettings,
+    LpartSettings,
+    MicrophoneSettings,
+    ReplaySettings,
+    Settings,
+    SoundSettings,
+    TrainSettings,
+)
+from lpart_ros.settings.presets import DEFAULT_PRESET, load_preset, preset_names
+
+__all__ = [
+    "DEFAULT_PRESET",
+    "ArtSettings",
+    "GlartSettings",
+    "Group",
+    "LpartSettings",
+    "MicrophoneSettings",
+    "ReplaySettings",
+    "Rule",
+    "Settings",
+    "SoundSettings",
+    "TrainSettings",
+    "Value",
+    "load_preset",
+    "preset_names",
+]

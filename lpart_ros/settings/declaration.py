@@ -1,0 +1,100 @@
+"""How a setting is declared and checked."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from numbers import Real
+from typing import Any, TypeVar
+
+from lpart_ros.errors import SettingError
+
+Value = bool | int | float | str
+V = TypeVar("V", bool, int, float, str)
+G = TypeVar("G", bound="Group")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A setting's type, range and description."""
+
+    kind: type[Value]
+    description: str
+    bounds: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
+
+    @property
+    def allowed(self) -> str:
+        """The values that pass, in words."""
+        if self.choices:
+            return "one of " + ", ".join(self.choices)
+        if self.bounds:
+            number = "a whole number" if self.kind is int else "a number"
+            return f"{number} from {self.bounds[0]:.10g} to {self.bounds[1]:.10g}"
+        return "true or false" if self.kind is bool else "text"
+
+    def check(self, name: str, given: object) -> Value:
+        """Return `given` in the setting's own type. Text is parsed, and 1 is as good as 1.0."""
+        try:
+            return self._convert(given)
+        except (KeyError, ValueError):
+            raise SettingError(f"{name} is {given!r}; it must be {self.allowed}") from None
+
+    def _convert(self, given: object) -> Value:
+        if self.kind is bool:
+            return {"true": True, "false": False}[str(given).lower()]
+        if self.bounds and isinstance(given, Real | str) and not isinstance(given, bool):
+            number = float(given)
+            if self.bounds[0] <= number <= self.bounds[1] and self.kind(number) == number:
+                return self.kind(number)
+        if self.kind is str and isinstance(given, str) and given in (self.choices or [given]):
+            return given
+        raise ValueError
+
+
+def setting(
+    default: V,
+    description: str,
+    bounds: tuple[float, float] | None = None,
+    choices: tuple[str, ...] = (),
+) -> V:
+    """Declare a field of a `Group`. A number needs bounds."""
+    rule = Rule(type(default), description, bounds, choices)
+    return field(default=default, metadata={"rule": rule})
+
+
+@dataclass(frozen=True)
+class Group:
+    """Settings that check themselves. A field that is a group gives dotted names."""
+
+    def __post_init__(self) -> None:
+        for entry in fields(self):
+            if rule := entry.metadata.get("rule"):
+                value = rule.check(entry.name, getattr(self, entry.name))
+                object.__setattr__(self, entry.name, value)
+
+    def walk(self, prefix: str = "") -> Iterator[tuple[str, Value, Rule]]:
+        """Yield each setting's dotted name, value and rule."""
+        for entry in fields(self):
+            value = getattr(self, entry.name)
+            if isinstance(value, Group):
+                yield from value.walk(f"{prefix}{entry.name}.")
+            else:
+                yield prefix + entry.name, value, entry.metadata["rule"]
+
+    def updated(self: G, changes: Mapping[str, Any]) -> G:
+        """Return a copy with the named settings changed."""
+        rules = {name: rule for name, _, rule in self.walk()}
+        group = self
+        for name, given in changes.items():
+            if name not in rules:
+                close = difflib.get_close_matches(name, rules, n=1)
+                remedy = f"did you mean {close[0]}?" if close else "docs/settings.md lists them"
+                raise SettingError(f"there is no setting {name!r}; {remedy}")
+            group = group._with(name, rules[name].check(name, given))
+        return group
+
+    def _with(self: G, name: str, value: Value) -> G:
+        head, _, rest = name.partition(".")
+        return replace(self, **{head: getattr(self, head)._with(rest, value) if rest else value})

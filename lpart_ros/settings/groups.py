@@ -1,0 +1,115 @@
+"""Every setting, declared once. ROS parameters, checks and the docs' table come from here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from lpart_ros.settings.declaration import Group, setting
+
+
+@dataclass(frozen=True)
+class ArtSettings(Group):
+    """Label propagation and uncertainty, which the ART memories share."""
+
+    propagation_rate: float = setting(
+        0.5, "δ: the neighbours' share in the density of a node with no label.", (0, 1)
+    )
+    discount: float = setting(2.0, "C: one label weighs this many propagated densities.", (1, 1000))
+    sensitivity: float = setting(2.0, "k: how fast `scarcity` falls as labels add up.", (1e-3, 100))
+    max_entropy: float = setting(0.35, "The highest `entropy` that is `certain`.", (0, 100))
+    max_scarcity: float = setting(
+        0.1, "The highest `scarcity` that is `certain`. 0.1 asks for a real label.", (0, 1)
+    )
+
+
+@dataclass(frozen=True)
+class LpartSettings(ArtSettings):
+    """Fuzzy ART's boxes."""
+
+    vigilance: float = setting(0.95, "ρ: a box's mean side stays under 1 − ρ.", (0, 1))
+    choice: float = setting(0.001, "α: the larger, the more a small box is preferred.", (1e-6, 1e3))
+    learning_rate: float = setting(1.0, "β: how far the winner grows towards a sample.", (0, 1))
+
+
+@dataclass(frozen=True)
+class GlartSettings(ArtSettings):
+    """Gaussian ART's clusters."""
+
+    vigilance: float = setting(
+        0.6, "ρ: a node matches while exp(−½ mean z²) is at least this.", (1e-9, 1)
+    )
+    initial_deviation: float = setting(0.1, "γ: a new node's standard deviation.", (1e-6, 1e6))
+    deviation_floor: float = setting(
+        0.5, "The least standard deviation, as a share of γ.", (1e-3, 1)
+    )
+
+
+@dataclass(frozen=True)
+class SoundSettings(Group):
+    """How sound is cut into samples."""
+
+    hop: float = setting(0.25, "Seconds from one window to the next.", (0.025, 10))
+    silence: float = setting(-50.0, "Sound below this level, in dBFS, is silence.", (-200, 0))
+
+
+@dataclass(frozen=True)
+class TrainSettings(Group):
+    """How `lpart train` fits a VAE."""
+
+    loss: str = setting("pair", "What labels add to the ELBO.", choices=("pair", "contrastive"))
+    label_weight: float = setting(0.3, "λ: the weight of that loss, per pixel value.", (0, 1e6))
+    margin: float = setting(4.0, "M: how far apart two classes are pushed.", (1e-3, 1e3))
+    latent_size: int = setting(32, "Dimensions of the latent space.", (1, 1024))
+    class_size: int = setting(10, "d: how many of them the pair loss shapes.", (1, 1024))
+    channels: int = setting(32, "Feature maps of the first convolution.", (4, 256))
+    image_size: int = setting(64, "Larger images are shrunk to this side, in pixels.", (8, 256))
+    window: float = setting(1.0, "Seconds of sound in one sample.", (0.25, 10))
+    epochs: float = setting(3.0, "Passes over the data.", (0.001, 1e4))
+    min_steps: int = setting(1000, "A small set is repeated for this many steps.", (1, 10**7))
+    batch_size: int = setting(64, "Samples in one step.", (2, 4096))
+    learning_rate: float = setting(0.003, "Adam's highest learning rate.", (1e-7, 1))
+
+
+@dataclass(frozen=True)
+class Settings(Group):
+    """What a learner node and the command line share."""
+
+    encoder: str = setting("", "The file that `lpart train` wrote.")
+    memory: str = setting("lpart", "The concept memory.", choices=("lpart", "glart"))
+    device: str = setting("auto", "Where the encoder runs: auto, cpu, cuda or cuda:N.")
+    learn: bool = setting(True, "False: predict only. Can be changed while a node runs.")
+    max_rate: float = setting(0.0, "The most samples a second to encode; 0 is no limit.", (0, 1e4))
+    label_window: float = setting(30.0, "Seconds that a label may be late or early.", (0.1, 600))
+    frame_budget: float = setting(
+        256.0, "Megabytes of skipped frames to keep for late labels.", (0, 1e5)
+    )
+    sound: SoundSettings = SoundSettings()
+    lpart: LpartSettings = LpartSettings()
+    glart: GlartSettings = GlartSettings()
+    train: TrainSettings = TrainSettings()
+
+
+@dataclass(frozen=True)
+class MicrophoneSettings(Group):
+    """The `microphone` node."""
+
+    input: str = setting("", "Part of the sound device's name. Empty: the default device.")
+    sample_rate: int = setting(0, "Samples a second; 0 takes the device's own rate.", (0, 384_000))
+    channels: int = setting(1, "How many channels to record.", (1, 64))
+    chunk: float = setting(0.05, "Seconds of sound in one message.", (0.005, 2))
+    frame_id: str = setting("microphone", "The messages' `header.frame_id`.")
+
+
+@dataclass(frozen=True)
+class ReplaySettings(Group):
+    """The `replay` node."""
+
+    source: str = setting("digits", "A data set's name, a folder of classes, or a bag.")
+    root: str = setting("", "The folder that holds a named data set's files.")
+    topic: str = setting("", "The bag's image or sound topic, when it has several.")
+    label_topic: str = setting("", "The bag's label topic, when it has several.")
+    labels: float = setting(0.01, "The share of a data set's samples that are labelled.", (0, 1))
+    seed: int = setting(0, "Seeds a data set's order and labels.", (0, 2**31 - 1))
+    learner: str = setting("", "The node to teach. Empty: camera_learner or sound_learner.")
+    speed: float = setting(1.0, "Times real time; 0 is as fast as the learner answers.", (0, 1e4))
+    test: bool = setting(False, "At the end, turn learning off and score the test split.")

@@ -1,0 +1,50 @@
+"""Installs lpart_ros, for pip and for colcon."""
+
+from glob import glob
+
+from setuptools import find_packages, setup
+
+NODES = ["camera_learner", "sound_learner", "microphone", "replay"]
+
+setup(
+    name="lpart_ros",
+    version="0.1.0",
+    description="Teach a robot by naming what it sees or hears.",
+    license="Apache-2.0",
+    packages=find_packages(include=["lpart_ros", "lpart_ros.*"]),
+    # presets/ and msg/ are links, so that config/ and lpart_msgs/ stay the only copies.
+    package_data={"lpart_ros": ["py.typed", "presets/*.yaml"], "lpart_ros.bags": ["msg/*.msg"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/lpart_ros"]),
+        ("share/lpart_ros", ["package.xml"]),
+        ("share/lpart_ros/config", glob("config/*.yaml")),
+        ("share/lpart_ros/launch", glob("launch/*.launch.xml")),
+    ],
+    python_requires=">=3.10",
+    install_requires=[
+        "numba>=0.57",
+        "numpy>=1.21",
+        "opencv-python-headless>=4.5",
+        "pyyaml>=5.4",
+        "rosbags>=0.11",
+        "rosbags-image>=0.10.4",
+        "safetensors>=0.4",
+        "scikit-learn>=1.1",
+        "scipy>=1.8",
+        "sounddevice>=0.4",
+        "soundfile>=0.12",
+        "soxr>=0.3",
+        "torch>=2.1",
+        "tqdm>=4.60",
+    ],
+    extras_require={
+        "test": ["hypothesis", "pytest"],
+        "lint": ["import-linter", "mypy", "ruff", "types-PyYAML", "types-tqdm"],
+    },
+    entry_points={
+        "console_scripts": [
+            "lpart = lpart_ros.cli:main",
+            *(f"{node} = lpart_ros.nodes:{node}" for node in NODES),
+        ]
+    },
+)
