@@ -1,0 +1,41 @@
+"""What a memory refuses."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lpart_ros.arrays import Floats
+from lpart_ros.errors import InputError
+
+MAX_LABEL_LENGTH = 256
+MAX_MAGNITUDE = 1e9  # Squared z-scores of anything smaller fit in single precision.
+
+
+def check_label(label: object) -> str:
+    """Return the label without the space around it."""
+    if not isinstance(label, str):
+        raise InputError(f"a label must be text, not {type(label).__name__}")
+    label = str(label).strip()
+    if not label:
+        raise InputError("the label is empty; give a name")
+    if len(label) > MAX_LABEL_LENGTH:
+        raise InputError(f"the label has {len(label)} characters; the limit is {MAX_LABEL_LENGTH}")
+    return label
+
+
+def check_vectors(given: ArrayLike, axes: int, length: int) -> Floats:
+    """Return one vector (1 axis) or several (2 axes) as rows. A `length` of 0 admits any."""
+    try:
+        xs = np.require(given, np.float32, ["C", "W"])
+    except (TypeError, ValueError) as error:
+        raise InputError(f"a vector must hold numbers: {error}") from None
+    if axes == 2 and xs.shape[:1] == (0,):
+        return np.empty((0, length), np.float32)
+    if xs.ndim != axes or not xs.size:
+        raise InputError(f"expected a {axes}-D array of numbers, but the shape is {xs.shape}")
+    if length and xs.shape[-1] != length:
+        raise InputError(f"the vector's length is {xs.shape[-1]}; this memory's is {length}")
+    if not np.abs(xs).max() <= MAX_MAGNITUDE:
+        raise InputError(f"the vector holds a NaN, an infinity or a value over {MAX_MAGNITUDE:g}")
+    return xs.reshape(-1, xs.shape[-1])

@@ -1,0 +1,106 @@
+"""Label densities and their propagation: Eq. 5 to 8 of the LPART paper."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from lpart_ros.arrays import Doubles, Indices
+from lpart_ros.memory.compiled import compiled
+
+Tables = tuple[Doubles, Doubles, Indices, Doubles]
+
+
+class LabelDensity:
+    """q_j(y) for every node j and class y, as the sum of what was taught and what was lent.
+
+    A node has one or the other: its first real label replaces what its neighbours lent it.
+    """
+
+    def __init__(self) -> None:
+        self.classes: dict[str, int] = {}
+        self.taught: Doubles = np.zeros((0, 0))
+        self.lent: Doubles = np.zeros((0, 0))
+        self.labels: Indices = np.zeros(0, np.int64)
+        """How many labels each node has counted."""
+        self.mass: Doubles = np.zeros(0)
+        """Σ_y q_j(y)."""
+        self.counted: dict[str, tuple[str, set[int]]] = {}
+        """Each label id's class, and the nodes that counted it."""
+
+    @property
+    def tables(self) -> Tables:
+        """The arrays, for compiled code."""
+        return self.taught, self.lent, self.labels, self.mass
+
+    def widen(self, nodes: int = 0, classes: int = 0) -> None:
+        """Add room for more nodes or classes."""
+        self.taught = np.pad(self.taught, ((0, nodes), (0, classes)))
+        self.lent = np.pad(self.lent, ((0, nodes), (0, classes)))
+        self.labels = np.pad(self.labels, (0, nodes))
+        self.mass = np.pad(self.mass, (0, nodes))
+
+    def count(self, nodes: Indices, label: str, label_id: str | None) -> None:
+        """Add one to q_j(label) on each node that has not counted this label yet."""
+        column = self.classes.setdefault(label, len(self.classes))
+        if column == self.taught.shape[1]:
+            self.widen(classes=1 + column // 4)
+        if label_id is not None:
+            _, counted = self.counted.setdefault(label_id, (label, set()))
+            nodes = np.array([node for node in nodes.tolist() if node not in counted], np.int64)
+            counted.update(nodes.tolist())
+        _add(self.tables, nodes, column, 1)
+
+    def probabilities(self, node: int) -> dict[str, float]:
+        """Eq. 6: p_j(y) = q_j(y) / Σ q_j(y'), best first."""
+        shares = ((self.taught[node] + self.lent[node]) / self.mass[node]).tolist()
+        return dict(sorted(zip(self.classes, shares, strict=False), key=lambda item: -item[1]))
+
+
+def entropy(probabilities: dict[str, float]) -> float:
+    """Eq. 7: u¹ = −Σ p(y) log p(y)."""
+    return abs(sum((p * math.log(p) for p in probabilities.values() if p > 0), 0.0))
+
+
+def scarcity(mass: float, sensitivity: float) -> float:
+    """Eq. 8: u² = 1 − tanh(k Σ q(y))."""
+    return 1 - math.tanh(sensitivity * mass)
+
+
+@compiled
+def _add(tables: Tables, nodes: Indices, column: int, amount: int) -> None:
+    taught, lent, labels, mass = tables
+    for node in nodes:
+        taught[node, column] += amount
+        lent[node] = 0
+        labels[node] += amount
+        mass[node] = labels[node]
+
+
+@compiled
+def propagate(tables: Tables, active: Indices, rate: float, discount: float) -> None:
+    """Eq. 5: each active node with no label of its own borrows from the other active nodes.
+
+    q_k = (δ · the others' normalised density + (1 − δ) · its own) / C. A term with no mass
+    adds nothing.
+    """
+    taught, lent, labels, mass = tables
+    if len(active) < 2:
+        return
+    classes = lent.shape[1]
+    total = np.zeros(classes)
+    total_mass = 0.0
+    for node in active:
+        total_mass += mass[node]
+        for y in range(classes):
+            total[y] += taught[node, y] + lent[node, y]
+    for node in active:
+        if labels[node]:
+            continue
+        others = total_mass - mass[node]
+        borrow = rate / (others * discount) if others > 0 else 0.0
+        keep = (1 - rate) / (mass[node] * discount) if mass[node] > 0 else 0.0
+        mass[node] = borrow * others + keep * mass[node]
+        for y in range(classes):
+            lent[node, y] = borrow * (total[y] - lent[node, y]) + keep * lent[node, y]

@@ -1,0 +1,136 @@
+"""GLART: Gaussian ART with LPART's label propagation (the ARLET paper, section 2)."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from lpart_ros.arrays import Doubles, Floats
+from lpart_ros.memory.art import ArtMemory
+from lpart_ros.memory.compiled import compiled
+from lpart_ros.memory.density import Tables, propagate
+from lpart_ros.memory.resonance import read, resonate
+from lpart_ros.settings import GlartSettings
+
+# A node's column holds three blocks of d numbers (μ, σ², and 1/σ² after the floor), then these:
+COUNT = -2  # n
+PEAK = -1  # log n − Σ log σ: the node's choice at its mean
+MAX_COUNT = 2**23  # Single precision counts no further.
+
+
+class Glart(ArtMemory):
+    """Nodes are Gaussians with a diagonal covariance, and a label counts on the winner.
+
+    The keywords are the fields of `GlartSettings`.
+
+    >>> memory = Glart()
+    >>> memory.learn_many([[0.2, 0.8], [0.9, 0.1], [0.22, 0.81]], ["mug", "pen", None])
+    >>> len(memory), memory.predict_one([0.88, 0.12]).label
+    (2, 'pen')
+    """
+
+    def __init__(self, **settings: float) -> None:
+        self.settings = s = GlartSettings().updated(settings)
+        super().__init__(s, tolerance=-2 * math.log(s.vigilance))
+        self._floor = (s.initial_deviation * s.deviation_floor) ** 2
+
+    def _rows(self, length: int) -> int:
+        return 3 * length + 2
+
+    def _learn(self, xs: Floats) -> tuple[int, int]:
+        s = self.settings
+        rules = (
+            self._tolerance,
+            s.initial_deviation**2,
+            self._floor,
+            s.propagation_rate,
+            s.discount,
+        )
+        return _learn(xs, self.weights, len(self), self.density.tables, rules)
+
+    def _teach(self, x: Floats, label: str, label_id: str | None) -> bool:
+        active, winner = resonate(*_rate(x, self.weights, len(self)), self._tolerance)
+        if winner >= 0:
+            s = self.settings
+            self.density.count(np.array([winner]), label, label_id)
+            propagate(self.density.tables, active, s.propagation_rate, s.discount)
+        return winner >= 0
+
+    def _read(self, xs: Floats) -> Doubles:
+        return _read(xs, self.weights, len(self), self.density.tables, self._tolerance)
+
+
+@compiled
+def _rate(x: Floats, weights: Floats, nodes: int) -> tuple[Floats, Floats]:
+    """Return each node's log posterior, log n − Σ log σ − ½ Σ z², and its mean z².
+
+    These are Gaussian ARTMAP's choice and match (Williamson, 1996), with the match taken per
+    dimension, so that one vigilance suits any length of vector.
+    """
+    d = len(x)
+    squares, choice = np.zeros(nodes, np.float32), np.empty(nodes, np.float32)
+    for i in range(d):
+        mean, precision, value = weights[i], weights[2 * d + i], x[i]
+        for j in range(nodes):
+            squares[j] += (value - mean[j]) * (value - mean[j]) * precision[j]
+    peak = weights[PEAK]
+    for j in range(nodes):
+        choice[j] = peak[j] - np.float32(0.5) * squares[j]
+        squares[j] /= np.float32(d)
+    return choice, squares
+
+
+@compiled
+def _update(x: Floats, node: Floats) -> None:
+    """Eq. 1: μ = (1 − 1/n) μ + x/n, then σ² = (1 − 1/n) σ² + (μ − x)²/n."""
+    d = len(x)
+    node[COUNT] = min(node[COUNT] + 1, MAX_COUNT)
+    share = 1 / np.float64(node[COUNT])
+    for i in range(d):
+        node[i] = (1 - share) * node[i] + share * x[i]
+        node[d + i] = (1 - share) * node[d + i] + share * (node[i] - x[i]) ** 2
+
+
+@compiled
+def _derive(node: Floats, floor: float) -> None:
+    """Refresh what `_rate` reads from a node's count and variances."""
+    d = (len(node) - 2) // 3
+    peak = math.log(node[COUNT])
+    for i in range(d):
+        variance = max(node[d + i], floor)
+        node[2 * d + i] = 1 / variance
+        peak -= 0.5 * math.log(variance)
+    node[PEAK] = peak
+
+
+@compiled
+def _learn(
+    xs: Floats, weights: Floats, nodes: int, tables: Tables, rules: tuple[float, ...]
+) -> tuple[int, int]:
+    tolerance, initial_variance, floor, rate, discount = rules
+    d = xs.shape[1]
+    for row in range(len(xs)):
+        choice, mismatch = _rate(xs[row], weights, nodes)
+        active, winner = resonate(choice, mismatch, tolerance)
+        if winner >= 0:
+            propagate(tables, active, rate, discount)
+            _update(xs[row], weights[:, winner])
+        elif nodes == weights.shape[1]:
+            return row, nodes
+        else:
+            winner, nodes = nodes, nodes + 1
+            for i in range(d):
+                weights[i, winner], weights[d + i, winner] = xs[row, i], initial_variance
+            weights[COUNT, winner] = 1
+        _derive(weights[:, winner], floor)
+    return len(xs), nodes
+
+
+@compiled
+def _read(xs: Floats, weights: Floats, nodes: int, tables: Tables, tolerance: float) -> Doubles:
+    readings = np.empty((len(xs), 4))
+    for row in range(len(xs)):
+        choice, mismatch = _rate(xs[row], weights, nodes)
+        read(choice, mismatch, tolerance, tables, readings[row])
+    return readings

@@ -1,0 +1,67 @@
+"""What every memory does, and what it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from numpy.typing import ArrayLike
+
+NOTHING = "nothing"
+"""The reserved label: "this is none of my things". It is never certain."""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A memory's answer for one sample. The defaults are those of an empty memory."""
+
+    label: str | None = None
+    """The best guess, or None while there is nothing to guess from."""
+    confidence: float = 0.0
+    """The probability that `label` is right."""
+    certain: bool = False
+    """True when a robot may act on `label`."""
+    entropy: float = 0.0
+    """u¹: how mixed the labels behind the answer are."""
+    scarcity: float = 1.0
+    """u²: how few they are."""
+    novelty: float = 1.0
+    """From 0 to 1; grows with the distance from everything that was labelled."""
+    node: int = -1
+    """The winning node."""
+    scores: Mapping[str, float] = field(default_factory=dict)
+    """Each class's probability, best first."""
+
+
+class Memory(Protocol):
+    """Learns in one pass from vectors, few of which have a label.
+
+    A call that raises `InputError` leaves the memory as it was.
+    """
+
+    def __len__(self) -> int:
+        """Return the number of nodes."""
+
+    def learn_one(
+        self, x: ArrayLike, label: str | None = None, stamp: float | None = None, source: str = ""
+    ) -> None:
+        """Learn one vector. `stamp` is in seconds, on the clock of the stream named `source`."""
+
+    def learn_many(
+        self,
+        xs: ArrayLike,
+        labels: Sequence[str | None] | None = None,
+        stamps: ArrayLike | None = None,
+        source: str = "",
+    ) -> None:
+        """Learn the rows of `xs`, with the same result as a loop over `learn_one`."""
+
+    def teach(self, x: ArrayLike, label: str, label_id: str | None = None) -> None:
+        """Name a vector that was already learnt. Calls that share an id count as one label."""
+
+    def predict_one(self, x: ArrayLike) -> Prediction:
+        """Answer for one vector, and change nothing."""
+
+    def predict_many(self, xs: ArrayLike) -> Sequence[Prediction]:
+        """Answer for the rows of `xs`, and change nothing."""
