@@ -1,0 +1,37 @@
+"""The terms of the papers' losses. Each is a mean over its batch."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+REPULSION = 3  # At 1, classes that are hard to tell apart fall into one point and stay there.
+
+
+def reconstruction(logits: Tensor, images: Tensor) -> Tensor:
+    """−log p(X | z), for Bernoulli pixels."""
+    return functional.binary_cross_entropy_with_logits(logits, images, reduction="sum") / len(
+        images
+    )
+
+
+def divergence(mean: Tensor, log_variance: Tensor) -> Tensor:
+    """KL(N(μ, σ²) ‖ N(0, I))."""
+    return 0.5 * (mean.square() + log_variance.exp() - log_variance - 1).sum(1).mean()
+
+
+def pull_and_push(points: Tensor, alike: Tensor, margin: float) -> Tensor:
+    """‖a − b‖ for pairs that are alike, and max(0, M − ‖a − b‖) for the others.
+
+    This is LPART's Eq. 1 with a margin, and ARLET's Eq. 3 and Eq. 7. The two kinds of pair are
+    averaged apart, so that their balance does not depend on the number of classes.
+    """
+    distances = ((points[:, None] - points).square().sum(2) + 1e-8).sqrt()
+    pairs = ~torch.eye(len(points), dtype=torch.bool, device=points.device)
+    push = _mean((margin - distances).relu(), ~alike & pairs)
+    return _mean(distances, alike & pairs) + REPULSION * push
+
+
+def _mean(values: Tensor, chosen: Tensor) -> Tensor:
+    return (values * chosen).sum() / chosen.sum().clamp(min=1)

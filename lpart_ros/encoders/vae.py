@@ -1,0 +1,116 @@
+"""A trained VAE, and the safetensors file that holds all of it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+import torch
+
+from lpart_ros.arrays import Floats, Pixels
+from lpart_ros.encoders.devices import describe_device
+from lpart_ros.encoders.inputs import Input, describe_input, restore_input
+from lpart_ros.encoders.networks import Autoencoder
+from lpart_ros.errors import InputError, one_line
+from lpart_ros.files import write_atomically
+
+FORMAT = 1
+METADATA_KEY = "lpart_ros"
+
+
+@dataclass(frozen=True)
+class LatentRange:
+    """Maps the first dimensions of a latent to 0..1.
+
+    All share one span, so a dimension that carries nothing is not blown up into noise.
+    """
+
+    centre: tuple[float, ...]
+    span: float
+
+    @classmethod
+    def around(cls, latents: Floats) -> LatentRange:
+        """Return a range that holds these latents, with a tenth to spare for others."""
+        low, high = np.quantile(latents, [0.001, 0.999], axis=0)
+        return cls(tuple(((low + high) / 2).tolist()), max(1.1 * float((high - low).max()), 1e-3))
+
+    def normalise(self, latents: Floats) -> Floats:
+        """Return the vectors that a memory sees."""
+        offsets = latents[:, : len(self.centre)] - np.array(self.centre, np.float32)
+        return np.clip(offsets / np.float32(self.span) + 0.5, 0, 1)
+
+
+@dataclass(frozen=True)
+class Vae:
+    """An `Encoder` whose vector is the class part of the latent mean, μ_d, from 0 to 1."""
+
+    input: Input
+    network: Autoencoder
+    range: LatentRange
+    labels: int
+
+    @cached_property
+    def identity(self) -> str:
+        """A hash of everything that decides a vector."""
+        recipe = [describe_input(self.input), vars(self.range)]
+        digest = hashlib.sha256(json.dumps(recipe, sort_keys=True).encode())
+        for _, weights in sorted(self.network.encoder.state_dict().items()):
+            digest.update(weights.cpu().numpy().tobytes())
+        return digest.hexdigest()[:16]
+
+    @property
+    def hardware(self) -> str:
+        """Where it runs, in words."""
+        return describe_device(self.network.device)
+
+    def encode(self, pictures: Pixels) -> Floats:
+        """Return one row for each picture of a batch."""
+        return self.range.normalise(self.network.means(pictures))
+
+    def save(self, path: Path) -> None:
+        """Write the weights, the preprocessing and the range to one file."""
+        description = {
+            "format": FORMAT,
+            "input": describe_input(self.input),
+            "channels": self.network.channels,
+            "latent_size": self.network.latent_size,
+            "range": vars(self.range),
+            "labels": self.labels,
+        }
+        tensors = {name: t.cpu().contiguous() for name, t in self.network.state_dict().items()}
+        metadata = {METADATA_KEY: json.dumps(description)}
+        write_atomically(path, safetensors.torch.save(tensors, metadata))
+
+    @classmethod
+    def load(cls, path: Path, device: torch.device) -> Vae:
+        """Read what `save` wrote."""
+        try:
+            with safetensors.safe_open(path, "pt") as file:
+                description = json.loads(file.metadata()[METADATA_KEY])
+            if description["format"] > FORMAT:
+                raise InputError(f"{path} is from a newer lpart_ros; upgrade this one")
+            preprocessing = restore_input(**description["input"])
+            network = Autoencoder(
+                preprocessing.shape, description["channels"], description["latent_size"]
+            )
+            network.load_state_dict(safetensors.torch.load_file(path))
+            span = LatentRange(tuple(description["range"]["centre"]), description["range"]["span"])
+            return cls(preprocessing, network.to(device), span, description["labels"])
+        except InputError:
+            raise
+        except (
+            safetensors.SafetensorError,
+            KeyError,
+            TypeError,
+            ValueError,
+            RuntimeError,
+        ) as error:
+            cause = one_line(error)[:80]
+            raise InputError(
+                f"{path} is not a whole encoder ({cause}); make one with `lpart train`"
+            ) from None

@@ -1,0 +1,1 @@
+"""Messages to arrays. rclpy's messages and rosbags' are read alike, and nothing imports torch."""

@@ -1,0 +1,116 @@
+"""Cuts a stream of sound into overlapping windows, and leaves out the silent ones."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lpart_ros.arrays import Floats
+from lpart_ros.sensors.sound import Sound
+from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.settings import SoundSettings
+
+BLOCK = 0.025  # Seconds over which the level is measured: short enough for a clap to count.
+MAX_JITTER = SECOND // 4  # A stamp further than this from the count of samples means a gap.
+MAX_SOUND = 2 * SECOND  # "The latest sound" is at most this much of one that goes on.
+
+
+@dataclass(frozen=True)
+class Window:
+    """Sound around one hop of the stream, which runs from `start` to `stamp`."""
+
+    start: int
+    stamp: int
+    sound: Sound
+    level: float
+    """The hop's loudest block, in dBFS."""
+
+
+class Windower:
+    """Gives each hop that is not silent the `window` seconds centred on it.
+
+    So a window holds the sound that it stands for, not just its first or last moment. The result
+    does not depend on how the stream was cut into chunks.
+    """
+
+    def __init__(self, window: float, settings: SoundSettings) -> None:
+        self._window = window
+        self._settings = settings
+        self._rate = 0
+        self._buffer: Floats = np.zeros(0, np.float32)
+        self._origin = 0  # The stamp of the first sample since the last gap.
+        self._cut = 0  # Samples from there to the hop that is next.
+        self._latest: tuple[int, int] | None = None
+        self.position = 0
+        """The stamp up to which every window has been cut."""
+
+    def push(self, sound: Sound, stamp: int | None) -> list[Window]:
+        """Add a chunk, and return the windows that it completes. With no stamp it just follows."""
+        windows = []
+        expected = self._stamp(len(self._buffer) - self._margin) if self._rate else 0
+        stamp = expected if stamp is None else stamp
+        if sound.rate != self._rate or abs(stamp - expected) > MAX_JITTER:
+            windows = self.flush()
+            self._rate, self._origin, self._cut = sound.rate, stamp, 0
+            self._buffer, self.position = np.zeros(self._margin, np.float32), stamp
+        return windows + self._extend(sound.samples)
+
+    def flush(self) -> list[Window]:
+        """End the stream as if silence followed, and return its last windows."""
+        if not self._rate:
+            return []
+        windows = self._extend(np.zeros(self._hop + self._margin - 1, np.float32))
+        self._rate = 0
+        return windows
+
+    def latest(self) -> tuple[int, int] | None:
+        """Return the first and last stamp of the latest sound's windows, cut yet or not."""
+        latest = self._latest
+        if self._rate:
+            for start in range(0, len(self._buffer) - self._margin, self._hop):
+                if self._level(start) >= self._settings.silence:
+                    latest = self._joined(latest, self._stamp(start + self._hop))
+        return latest
+
+    @property
+    def _hop(self) -> int:
+        return round(min(self._settings.hop, self._window) * self._rate)
+
+    @property
+    def _margin(self) -> int:
+        return (round(self._window * self._rate) - self._hop + 1) // 2
+
+    def _stamp(self, offset: int) -> int:
+        return self._origin + (self._cut + offset) * SECOND // self._rate
+
+    def _extend(self, samples: Floats) -> list[Window]:
+        self._buffer = np.concatenate([self._buffer, samples])
+        windows = []
+        hop, length = self._hop, self._hop + 2 * self._margin
+        while len(self._buffer) >= length:
+            self.position = self._stamp(hop)
+            if (level := self._level(0)) >= self._settings.silence:
+                sound = Sound(self._buffer[:length].copy(), self._rate)
+                windows.append(Window(self._stamp(0) + 1, self.position, sound, level))
+                self._latest = self._joined(self._latest, self.position)
+            self._buffer, self._cut = self._buffer[hop:], self._cut + hop
+        return windows
+
+    def _level(self, start: int) -> float:
+        """Return the level of the hop at `start`. A constant offset is not sound."""
+        hop = self._buffer[self._margin + start :][: self._hop]
+        count = max(1, round(len(hop) / (BLOCK * self._rate)))
+        blocks = hop[: len(hop) // count * count].reshape(count, -1)
+        return float(10 * np.log10(blocks.var(axis=1).max() + 1e-20))
+
+    def _joined(self, sound: tuple[int, int] | None, stamp: int) -> tuple[int, int]:
+        if sound and 0 < stamp - sound[1] < 1.5 * self._hop * SECOND / self._rate:
+            return max(sound[0], stamp - MAX_SOUND), stamp
+        return stamp, stamp
+
+
+def cut(sound: Sound, window: float, settings: SoundSettings) -> list[Window]:
+    """Return the windows of a whole recording."""
+    windower = Windower(window, settings)
+    return windower.push(sound, 0) + windower.flush()
