@@ -1,0 +1,65 @@
+"""The recent observations that a late label can still name."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+
+from lpart_ros.learning.feeds import Observation
+
+MAX_OBSERVATIONS = 30_000
+
+
+class History:
+    """Keeps observations for `window` nanoseconds, and undecoded ones within `budget` bytes.
+
+    Age is counted on a clock that follows the stamps while they advance, and the arrival times
+    when they stand still or jump back. So a bag ages alike at any speed of playing.
+    """
+
+    def __init__(self, window: int, budget: int) -> None:
+        self._window, self._budget = window, budget
+        self._entries: deque[tuple[int, Observation]] = deque()
+        self._undecoded: dict[Observation, None] = {}  # An ordered set.
+        self._bytes = 0
+        self._clock = 0
+        self._arrival = 0
+        self.forgotten: Observation | None = None
+        """The last observation that grew too old."""
+
+    def __iter__(self) -> Iterator[Observation]:
+        """Yield the observations, newest first."""
+        return (observation for _, observation in reversed(self._entries))
+
+    def add(self, observation: Observation, now: int) -> None:
+        """Append an observation that arrived at `now`."""
+        if self._entries:
+            advance = observation.stamp - self._entries[-1][1].stamp
+            self._clock += advance if advance > 0 else max(now - self._arrival, 0)
+        self._arrival = now
+        self._entries.append((self._clock, observation))
+        self._undecoded[observation] = None
+        self._bytes += observation.size
+
+    def release(self, observation: Observation, fault: str = "") -> None:
+        """Drop an observation's raw data."""
+        if observation in self._undecoded:
+            del self._undecoded[observation]
+            self._bytes -= observation.size
+            observation.read, observation.fault = None, fault
+
+    def trim(self, spare_from: int | None = None) -> None:
+        """Drop what is too old, unless its stamp is `spare_from` or later; then keep the budget."""
+        while self._entries:
+            time, oldest = self._entries[0]
+            spared = spare_from is not None and oldest.stamp >= spare_from
+            young = self._clock - time <= self._window
+            if (young or spared) and len(self._entries) <= MAX_OBSERVATIONS:
+                break
+            self.release(oldest)
+            self.forgotten = self._entries.popleft()[1]
+        while self._bytes > self._budget:
+            self.release(
+                next(iter(self._undecoded)),
+                "it was skipped, and is no longer kept; label sooner, or raise frame_budget",
+            )

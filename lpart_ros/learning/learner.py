@@ -1,0 +1,77 @@
+"""Samples and labels to predictions."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from lpart_ros.errors import InputError
+from lpart_ros.learning.records import Sample
+from lpart_ros.memory import Memory, Prediction
+from lpart_ros.memory.checks import check_label
+from lpart_ros.sensors.stamps import SECOND
+
+SAMPLES_PER_LABEL = 8
+
+
+class Learner:
+    """A memory for one encoder's samples, and a deterministic function of the calls made to it.
+
+    A sample is predicted, then learnt, and may be taught afterwards.
+    """
+
+    def __init__(self, memory: Memory, encoder: str, learning: bool = True) -> None:
+        self.memory = memory
+        self.learning = learning
+        self._encoder = encoder
+        self._labels = 0
+
+    def predict(self, sample: Sample) -> Prediction:
+        """Answer for a sample, and change nothing."""
+        self._check(sample)
+        return self.memory.predict_one(sample.vector)
+
+    def learn(self, sample: Sample) -> None:
+        """Learn a sample with no label, unless learning is off."""
+        self._check(sample)
+        if self.learning:
+            self._learn(sample)
+
+    def teach(self, samples: Sequence[Sample], text: str) -> str:
+        """Give one label to a few diverse ones among these samples, and return its id."""
+        if not self.learning:
+            raise InputError("learning is off; set learn to true")
+        label = check_label(text)
+        for sample in samples:
+            self._check(sample)
+        self._labels += 1
+        act = f"{self._labels}/{samples[0].id}/{label}".encode()
+        label_id = hashlib.sha256(act).hexdigest()[:12]
+        self._teach(diverse(samples, SAMPLES_PER_LABEL), label, label_id)
+        return label_id
+
+    def _learn(self, sample: Sample) -> None:
+        self.memory.learn_one(sample.vector, None, sample.stamp / SECOND, sample.source)
+
+    def _teach(self, samples: Sequence[Sample], label: str, label_id: str) -> None:
+        for sample in samples:
+            self.memory.teach(sample.vector, label, label_id)
+
+    def _check(self, sample: Sample) -> None:
+        if sample.encoder != self._encoder:
+            raise InputError(f"the sample is from encoder {sample.encoder}, not {self._encoder}")
+
+
+def diverse(samples: Sequence[Sample], count: int) -> list[Sample]:
+    """Pick the most typical sample, and then each time the one farthest from those picked."""
+    vectors = np.array([sample.vector for sample in samples])
+    picked = [int(np.linalg.norm(vectors - vectors.mean(0), axis=1).argmin())]
+    distances = np.full(len(samples), np.inf)
+    while len(picked) < count:
+        distances = np.minimum(distances, np.linalg.norm(vectors - vectors[picked[-1]], axis=1))
+        if not distances.any():
+            break
+        picked.append(int(distances.argmax()))
+    return [samples[index] for index in picked]

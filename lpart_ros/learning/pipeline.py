@@ -1,0 +1,116 @@
+"""Joins a perceiver to a learner."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from lpart_ros.encoders import Encoder
+from lpart_ros.errors import InputError
+from lpart_ros.learning.feeds import Observation
+from lpart_ros.learning.learner import Learner
+from lpart_ros.learning.perceiver import Perceiver, feed_for
+from lpart_ros.learning.records import Event, Label, Refused, Sample, Seen, Taught
+from lpart_ros.learning.timeline import Match, Timeline
+from lpart_ros.memory import build_memory
+from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.settings import Settings
+
+
+class Pipeline:
+    """`receive` and `label` only take input in, which is quick. `advance` does the work.
+
+    A driver that advances after every message has each frame predicted. One that has fallen behind
+    receives all that waits first, and only the newest frame is encoded.
+    """
+
+    def __init__(self, perceiver: Perceiver, learner: Learner, settings: Settings) -> None:
+        self.perceiver = perceiver
+        self.learner = learner
+        self._timeline = Timeline(feed_for(perceiver.encoder.input, settings), settings)
+        self._interval = SECOND / settings.max_rate if settings.max_rate else 0
+        self._slot: int | None = None
+        self._unseen: list[Observation] = []
+        self._refusals: list[Refused] = []
+
+    @classmethod
+    def build(cls, encoder: Encoder, settings: Settings, source: str = "") -> Pipeline:
+        """Return a pipeline with an empty memory, warmed up so that the first frame is quick."""
+        vector = encoder.encode(np.zeros((1, *encoder.input.shape), np.uint8))[0]
+        scratch = build_memory(settings)
+        scratch.learn_one(vector, "warm-up")
+        scratch.predict_one(vector)
+        learner = Learner(build_memory(settings), encoder.identity, settings.learn)
+        return cls(Perceiver(encoder, source), learner, settings)
+
+    def receive(self, message: Any, now: int) -> None:
+        """Take an image or sound message that arrived at `now`."""
+        try:
+            observations = self._timeline.receive(message, now)
+        except InputError as error:
+            self._refusals.append(Refused(str(error)))
+            return
+        self._unseen += [o for o in observations if self._within_rate(o.stamp)]
+        if self._timeline.feed.skips:
+            del self._unseen[:-1]
+
+    def label(self, label: Label, now: int) -> None:
+        """Take a label that arrived at `now`. `advance` answers it, at once or later."""
+        self._timeline.submit(label, now)
+
+    def advance(self, now: int | None) -> Iterator[Event]:
+        """Yield what happens next. A `now` of None says that the stream has ended."""
+        while self._refusals:
+            yield self._refusals.pop(0)
+        while self._unseen:
+            try:
+                for sample in self._perceive(self._unseen.pop(0)):
+                    yield Seen(sample, self.learner.predict(sample))
+                    self.learner.learn(sample)
+            except InputError as error:
+                yield Refused(str(error))
+        for match in self._timeline.settle(now):
+            yield self._teach(match)
+
+    def _within_rate(self, stamp: int) -> bool:
+        """Admit one observation in each slot of 1/max_rate. Stamps decide, so a bag runs alike."""
+        if not self._interval:
+            return True
+        slot, last = int(stamp // self._interval), self._slot
+        self._slot = slot
+        return slot != last
+
+    def _perceive(self, observation: Observation) -> tuple[Sample, ...]:
+        try:
+            observation.samples = self.perceiver.perceive(observation)
+        except InputError as error:
+            self._timeline.history.release(observation, str(error))
+            raise
+        self._timeline.history.release(observation)
+        return observation.samples
+
+    def _teach(self, match: Match) -> Taught:
+        label = match.label
+        if match.error:
+            return Taught(label.text, label.stamp, error=match.error)
+        try:
+            samples = self._samples(match.observations)
+            label_id = self.learner.teach(samples, label.text)
+        except InputError as error:
+            return Taught(label.text, label.stamp, error=str(error))
+        return Taught(label.text, samples[0].stamp, samples[0].frame_id, label_id)
+
+    def _samples(self, observations: Sequence[Observation]) -> list[Sample]:
+        """Return the observations' samples. If all were skipped, one is encoded and learnt now."""
+        if samples := [sample for observation in observations for sample in observation.samples]:
+            return samples
+        kept = [observation for observation in observations if observation.read] or observations
+        try:
+            samples = list(self._perceive(kept[len(kept) // 2]))
+        except InputError as error:
+            raise InputError(f"that {self._timeline.feed.noun} cannot be taught: {error}") from None
+        for sample in samples:
+            self.learner.learn(sample)
+        return samples

@@ -1,0 +1,90 @@
+"""What crosses the boundaries of the learning layer. Stamps and durations are nanoseconds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from lpart_ros.arrays import Floats, Pixels
+from lpart_ros.memory import Prediction
+from lpart_ros.sensors.stamps import nanoseconds
+
+
+@dataclass(frozen=True)
+class Region:
+    """A box in a frame, in pixels."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One thing perceived: a frame, a part of one, or a window of sound."""
+
+    id: str
+    source: str
+    stamp: int
+    frame_id: str
+    vector: Floats
+    encoder: str
+    """The identity of the encoder that made `vector`."""
+    picture: Pixels
+    region: Region | None = None
+
+
+@dataclass(frozen=True)
+class Label:
+    """One act of teaching. With no stamp and no sample id, it names the latest input."""
+
+    text: str
+    stamp: int = 0
+    duration: int = 0
+    region: Region | None = None
+    sample_id: str = ""
+
+    @classmethod
+    def from_message(cls, message: Any) -> Label:
+        """Read a `std_msgs` String or an `lpart_msgs` Label."""
+        if hasattr(message, "data"):
+            return cls(message.data)
+        box = message.region
+        region = Region(box.x_offset, box.y_offset, box.width, box.height)
+        return cls(
+            message.label,
+            nanoseconds(message.header.stamp),
+            nanoseconds(message.duration),
+            region if region.width or region.height else None,
+            message.sample_id,
+        )
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A sample, and what the memory made of it before learning it."""
+
+    sample: Sample
+    prediction: Prediction
+
+
+@dataclass(frozen=True)
+class Taught:
+    """The answer to a label: its id, or why it was refused."""
+
+    label: str
+    stamp: int
+    frame_id: str = ""
+    id: str = ""
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Refused:
+    """Why an image or sound message could not be used."""
+
+    error: str
+
+
+Event = Seen | Taught | Refused

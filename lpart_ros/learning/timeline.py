@@ -1,0 +1,142 @@
+"""Puts each label on the observations that it names, or refuses it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lpart_ros.errors import InputError
+from lpart_ros.learning.feeds import Feed, Observation
+from lpart_ros.learning.history import History
+from lpart_ros.learning.records import Label
+from lpart_ros.memory.checks import check_label
+from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.settings import Settings
+
+TOLERANCE = 1.5  # Sample periods between a label and its sample.
+GRACE = SECOND  # How long a label that has a sample waits for a stream that has stopped.
+MAX_SPAN = 600 * SECOND
+MAX_WAITING = 1000
+
+
+@dataclass(frozen=True)
+class Match:
+    """A label with the observations that it names, oldest first, or with the reason for none."""
+
+    label: Label
+    observations: tuple[Observation, ...] = ()
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class _Waiting:
+    label: Label
+    start: int
+    end: int
+    deadline: int
+
+
+class Timeline:
+    """A label waits until the stream has passed what it names, so it may come early or late.
+
+    `now` is the time of arrival: a node's clock, or the time at which a bag recorded a message.
+    It only decides how long to wait when the stream stops.
+    """
+
+    def __init__(self, feed: Feed, settings: Settings) -> None:
+        self.feed = feed
+        self._window = round(settings.label_window * SECOND)
+        self.history = History(self._window + GRACE, round(settings.frame_budget * 1e6))
+        self._arrival: int | None = None
+        self._waiting: list[_Waiting] = []
+        self._matched: list[Match] = []
+
+    def receive(self, message: Any, now: int) -> list[Observation]:
+        """Take a sensor's message, and return its observations."""
+        observations = self.feed.receive(message, now)
+        self._arrival = now
+        for observation in observations:
+            self.history.add(observation, now)
+        return observations
+
+    def submit(self, label: Label, now: int) -> None:
+        """Take a label. `settle` yields exactly one match for it, now or later."""
+        try:
+            self._place(replace(label, text=check_label(label.text)), now)
+        except InputError as error:
+            self._matched.append(Match(label, error=str(error)))
+
+    def settle(self, now: int | None) -> Iterator[Match]:
+        """Yield the labels that need wait no longer. A `now` of None means the stream has ended."""
+        waiting, self._waiting = self._waiting, []
+        for entry in waiting:
+            if match := self._match(entry, overdue=now is None or now >= entry.deadline):
+                self._matched.append(match)
+            else:
+                self._waiting.append(entry)
+        while self._matched:
+            yield self._matched.pop(0)
+        self.history.trim(min((entry.start for entry in self._waiting), default=None))
+
+    def _place(self, label: Label, now: int) -> None:
+        if label.region:
+            raise InputError("a label names a whole frame; leave its region empty")
+        if not 0 <= label.duration <= MAX_SPAN:
+            raise InputError(f"a label's duration must be from 0 to {MAX_SPAN // SECOND} s")
+        start, end = self._span(label, now)
+        exact = next((o for o in self.history if o.stamp == start), None)
+        if exact and start == end:
+            self._matched.append(Match(label, (exact,)))
+            return
+        if len(self._waiting) >= MAX_WAITING:
+            raise InputError(f"{MAX_WAITING} labels already wait for their {self.feed.noun}")
+        # One that names input already here does not hold out long for the rest of it.
+        here = not label.stamp or start - self.feed.position < self.feed.period / 2
+        patience = label.duration + (max(GRACE, 2 * self.feed.period) if here else self._window)
+        self._waiting.append(_Waiting(label, start, end, now + patience))
+
+    def _span(self, label: Label, now: int) -> tuple[int, int]:
+        """Return the first and last stamp that a label names."""
+        noun, window = self.feed.noun, f"{self._window / SECOND:g} s"
+        present = None if self._arrival is None else self.feed.position + now - self._arrival
+        if label.sample_id:
+            for observation in self.history:
+                if any(sample.id == label.sample_id for sample in observation.samples):
+                    return observation.stamp, observation.stamp + label.duration
+            raise InputError(f"no sample of the last {window} has that id")
+        if label.stamp:
+            if present is not None and label.stamp > present + self._window + GRACE:
+                raise InputError(
+                    f"the label's stamp is {(label.stamp - present) / SECOND:.1f} s ahead of the "
+                    f"stream; copy the stamp from the {noun} or its prediction"
+                )
+            return label.stamp, label.stamp + label.duration
+        latest = self.feed.latest()
+        if present is None or latest is None or present - latest[1] > self._window + GRACE:
+            raise InputError(f"there is no {noun} from the last {window} to name; check the input")
+        return latest[0], latest[1] + label.duration
+
+    def _match(self, entry: _Waiting, overdue: bool) -> Match | None:
+        if self.feed.position < entry.end and not overdue:
+            return None
+
+        def distance(observation: Observation) -> int:
+            return max(observation.start - entry.end, entry.start - observation.stamp, 0)
+
+        if inside := [o for o in self.history if not distance(o)]:
+            return Match(entry.label, tuple(reversed(inside)))
+        # A label with no stamp means one input exactly; any other would be the wrong one.
+        tolerance = TOLERANCE * self.feed.period if entry.label.stamp else 0
+        nearest, forgotten = min(self.history, key=distance, default=None), self.history.forgotten
+        if forgotten and nearest and entry.end < nearest.start:
+            oldest = min(o.start for o in self.history)
+            if entry.end <= forgotten.stamp < oldest or distance(forgotten) < distance(nearest):
+                late = f"the label is over {self._window / SECOND:g} s late; raise label_window"
+                return Match(entry.label, error=late)
+        if nearest and distance(nearest) <= tolerance:
+            return Match(entry.label, (nearest,))
+        if self.feed.position < entry.end + tolerance and not overdue:
+            return None
+        gap = f"; the nearest is {distance(nearest) / SECOND:.3f} s away" if nearest else ""
+        return Match(entry.label, error=f"no {self.feed.noun} matches the label's time{gap}")

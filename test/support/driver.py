@@ -1,0 +1,47 @@
+"""Drives a pipeline as a node would, on a clock of its own."""
+
+import numpy as np
+
+from lpart_ros.learning import Learner, Perceiver, Pipeline
+from lpart_ros.memory import Lpart
+from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.settings import Settings
+from support.inputs import COLOURS, START, PlainEncoder, audio, flat, image
+
+
+class Driver:
+    def __init__(self, kind, **changes):
+        settings = Settings().updated(changes)
+        self.encoder, self.memory = PlainEncoder(kind), Lpart(vigilance=0.95)
+        learner = Learner(self.memory, self.encoder.identity, settings.learn)
+        self.pipeline = Pipeline(Perceiver(self.encoder), learner, settings)
+        self.now, self.events = START, []
+
+    def wait(self, seconds):
+        self.now += round(seconds * SECOND)
+        events = list(self.pipeline.advance(self.now))
+        self.events += events
+        return events
+
+    def send(self, message, now):
+        self.now = now
+        self.pipeline.receive(message, now)
+        return self.wait(0)
+
+    def frame(self, colour, stamp):
+        return self.send(image(flat(colour), stamp), stamp)
+
+    def play(self, samples, rate=8000):
+        self.pipeline.receive(audio(samples, rate, self.now), self.now)
+        return self.wait(len(samples) / rate)
+
+    def label(self, label):
+        self.pipeline.label(label, self.now)
+        return self.wait(0)
+
+    def of(self, kind):
+        return [event for event in self.events if isinstance(event, kind)]
+
+    def certain(self, *colours):
+        answers = self.memory.predict_many(np.array([COLOURS[name] for name in colours]) / 255)
+        return [answer.label if answer.certain else None for answer in answers]
