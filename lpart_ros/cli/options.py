@@ -1,0 +1,95 @@
+"""The options that several verbs share."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+
+from lpart_ros.errors import SettingError
+from lpart_ros.settings import DEFAULT_PRESET, Rule, Settings, Value, load_preset, preset_names
+
+DEFAULT_RATE = 0.01
+SHORTCUTS = ("encoder", "memory", "device")
+
+
+def number(kind: type[int | float], low: float, high: float) -> Callable[[str], Value]:
+    """Return an argparse type for a number within bounds."""
+
+    def parse(text: str) -> Value:
+        try:
+            return Rule(kind, "", (low, high)).check("it", text)
+        except SettingError as error:
+            raise ArgumentTypeError(str(error)) from None
+
+    return parse
+
+
+def add_source(parser: ArgumentParser, labels: str) -> None:
+    """Add SOURCE, and how it is streamed. `labels` describes the default share of labels."""
+    parser.add_argument(
+        "source",
+        metavar="SOURCE",
+        help="digits; mnist, fashion-mnist, svhn, cifar10 or nsynth with --root; a folder "
+        "{train,test}/<class>/<file>; or a bag",
+    )
+    parser.add_argument(
+        "--root", default="", metavar="DIR", help="the folder of the official files"
+    )
+    parser.add_argument(
+        "--labels",
+        type=number(float, 0, 1),
+        metavar="RATE",
+        help=f"the share of the samples that keep their label (default: {labels})",
+    )
+    parser.add_argument(
+        "--seed", type=number(int, 0, 2**31 - 1), default=0, help="seeds every choice (default: 0)"
+    )
+    add_topics(parser)
+
+
+def add_topics(parser: ArgumentParser) -> None:
+    """Add the choice among a bag's topics."""
+    parser.add_argument(
+        "--topic", default="", help="a bag's image or sound topic, if it has several"
+    )
+    parser.add_argument("--label-topic", default="", metavar="TOPIC", help="a bag's label topic")
+
+
+def add_settings(parser: ArgumentParser, shortcuts: tuple[str, ...] = SHORTCUTS) -> None:
+    """Add the preset, and the settings that beat it."""
+    parser.add_argument(
+        "--preset",
+        default=DEFAULT_PRESET,
+        help=f"{', '.join(preset_names())}, or a YAML file (default: {DEFAULT_PRESET})",
+    )
+    for name, _, rule in Settings().walk():
+        if name in shortcuts:
+            parser.add_argument(f"--{name}", help=rule.description)
+    add_changes(parser)
+
+
+def add_changes(parser: ArgumentParser) -> None:
+    """Add --set."""
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="any setting in docs/settings.md, such as lpart.vigilance=0.9; may be repeated",
+    )
+
+
+def read_changes(args: Namespace) -> dict[str, str]:
+    """Return the settings that the command line gives explicitly."""
+    changes = {}
+    for change in args.set:
+        name, equals, value = change.partition("=")
+        if not equals:
+            raise SettingError(f"--set takes NAME=VALUE, not {change!r}")
+        changes[name.removesuffix(":").strip()] = value.strip()  # ROS users type NAME:=VALUE.
+    return changes | {name: vars(args)[name] for name in SHORTCUTS if vars(args).get(name)}
+
+
+def read_settings(args: Namespace) -> Settings:
+    """Return the preset with the explicit settings over it."""
+    return load_preset(args.preset, read_changes(args))

@@ -1,0 +1,85 @@
+"""The protocol for a bag, which has no test split: each label first tests, and then teaches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from lpart_ros.bags import Bag
+from lpart_ros.bags.examples import bag_examples
+from lpart_ros.bags.playing import play
+from lpart_ros.encoders import fit_encoder, load_encoder
+from lpart_ros.errors import InputError
+from lpart_ros.evaluation.metrics import Score
+from lpart_ros.learning import Learner, Pipeline, Sample
+from lpart_ros.learning.learner import diverse
+from lpart_ros.memory import Prediction
+from lpart_ros.progress import progress_bar
+from lpart_ros.settings import Settings
+
+
+class _Examined(Learner):
+    """Stands in front of a learner. It scores every label, and passes some of them on."""
+
+    def __init__(self, learner: Learner, passes: Iterator[bool]) -> None:
+        self._learner, self._passes = learner, passes
+        self._before: WeakKeyDictionary[Sample, Prediction] = WeakKeyDictionary()
+        self.predictions: list[Prediction] = []
+        self.truths: list[str] = []
+        self.samples = self.taught = 0
+
+    def predict(self, sample: Sample) -> Prediction:
+        self._before[sample] = self._learner.predict(sample)
+        return self._before[sample]
+
+    def learn(self, sample: Sample) -> None:
+        if sample not in self._before:
+            self.predict(sample)
+        self.samples += 1
+        self._learner.learn(sample)
+
+    def teach(self, samples: Sequence[Sample], text: str) -> str:
+        (typical,) = diverse(samples, 1)
+        self.predictions.append(self._before[typical])
+        self.truths.append(text)
+        if not next(self._passes, True):
+            return ""
+        self.taught += 1
+        return self._learner.teach(samples, text)
+
+
+def evaluate_bag(
+    bag: Bag, settings: Settings, rate: float | None, seeds: Sequence[int], progress: bool = False
+) -> Iterator[Score]:
+    """Yield one score a seed. Labels beyond `rate` of the samples are scored but not taught.
+
+    With no encoder set, one is trained on the bag without its labels, since they are the test.
+    """
+    if not bag.label_topics:
+        raise InputError(f"{bag.path} has no labels to score; name their topic with --label-topic")
+    if settings.encoder:
+        encoder = load_encoder(settings, bag.kind)
+    else:
+        unlabelled = bag_examples(bag, settings, 0, seeds[0], progress)
+        encoder = fit_encoder(unlabelled, settings, seeds[0], progress)
+
+    def trial(passes: Iterator[bool]) -> tuple[Score, int]:
+        pipeline = Pipeline.build(encoder, settings, bag.topic)
+        learner = pipeline.learner
+        pipeline.learner = exam = _Examined(learner, passes)
+        for _ in play(progress_bar(bag, "playing", progress), pipeline):
+            pass
+        if not exam.truths:
+            raise InputError(f"no label in {bag.path} matches a sample, so nothing can be scored")
+        counts = {"nodes": len(learner.memory), "encoder_labels": encoder.labels}
+        return Score.of(
+            exam.predictions, exam.truths, stream_labels=exam.taught, **counts
+        ), exam.samples
+
+    whole, samples = trial(iter([]))
+    limit = whole.tested if rate is None else round(rate * samples)
+    for seed in seeds:
+        passes = np.random.default_rng(seed).permutation(whole.tested) < limit
+        yield whole if passes.all() else trial(iter(passes))[0]
