@@ -1,0 +1,38 @@
+# `make demo` and `make test` build .venv on their first run. See docs/install.md.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+
+# A ROS 2 that is sourced is used, and never mixed with the wheels: a change rebuilds .venv.
+ROS := $(if $(filter-out $(abspath $(VENV)),$(subst :, ,$(AMENT_PREFIX_PATH))),sourced,wheels)
+
+export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
+export LD_LIBRARY_PATH := $(abspath $(VENV))/lib$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
+
+.PHONY: demo test lint install
+
+demo: install
+	@$(BIN)/python scripts/demo.py
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(VENV)/messages.done
+
+$(VENV)/ros-$(ROS).done: requirements-ros.txt
+	bash scripts/make_venv.sh "$(PYTHON)" "$(VENV)" $(ROS)
+	touch $@
+
+$(VENV)/package.done: $(VENV)/ros-$(ROS).done setup.py
+	$(BIN)/python -m pip install --constraint $(VENV)/keep.txt --editable '.[test,lint]'
+	touch $@
+
+$(VENV)/messages.done: $(VENV)/package.done lpart_msgs/CMakeLists.txt $(wildcard lpart_msgs/msg/*)
+	bash scripts/build_messages.sh "$(VENV)" $(ROS)
+	touch $@

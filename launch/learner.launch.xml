@@ -1,0 +1,27 @@
+<launch>
+  <!-- One learner. The other launch files include this one. An empty value leaves a setting to the preset. -->
+  <arg name="executable" description="camera_learner or sound_learner"/>
+  <arg name="name" default="$(var executable)" description="The node's name"/>
+  <arg name="namespace" default="" description="The namespace of the nodes"/>
+  <arg name="image" default="image" description="The camera's topic: Image or CompressedImage"/>
+  <arg name="audio" default="audio" description="The sound topic"/>
+  <arg name="preset" default="" description="A preset's name, or a YAML file of your own"/>
+  <arg name="encoder" default="" description="The file that `lpart train` wrote"/>
+  <arg name="memory" default="" description="lpart or glart"/>
+  <arg name="device" default="" description="auto, cpu, cuda or cuda:N"/>
+  <arg name="max_rate" default="" description="The most samples a second to encode"/>
+  <arg name="learn" default="" description="false: predict only"/>
+  <arg name="use_sim_time" default="false" description="Follow /clock"/>
+
+  <node pkg="lpart_ros" exec="$(var executable)" name="$(var name)" namespace="$(var namespace)" output="screen">
+    <remap from="image" to="$(var image)"/>
+    <remap from="audio" to="$(var audio)"/>
+    <param name="preset" value="$(var preset)" type="str"/>
+    <param name="encoder" value="$(var encoder)" type="str"/>
+    <param name="memory" value="$(var memory)" type="str"/>
+    <param name="device" value="$(var device)" type="str"/>
+    <param name="max_rate" value="$(var max_rate)" type="str"/>
+    <param name="learn" value="$(var learn)" type="str"/>
+    <param name="use_sim_time" value="$(var use_sim_time)"/>
+  </node>
+</launch>

@@ -1,0 +1,155 @@
+"""`camera_learner` and `sound_learner`: a `Pipeline` between topics."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, ClassVar
+
+from lpart_msgs import msg
+from lpart_msgs.msg import Audio
+from rclpy.clock import Clock, ClockType
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Empty, String
+
+from lpart_ros.bags.messages import AUDIO, COMPRESSED_IMAGE, IMAGE, INPUT_TOPICS, LEARNERS
+from lpart_ros.encoders import load_encoder
+from lpart_ros.errors import one_line
+from lpart_ros.learning import Label, Pipeline, Refused, Seen
+from lpart_ros.nodes.messages import prediction_message, taught_message
+from lpart_ros.nodes.parameters import declare_preset
+from lpart_ros.nodes.running import Spin
+from lpart_ros.nodes.sensor import SensorSubscription
+
+DEEP = 1000  # Labels and answers are small, and none may be lost.
+TICK = 0.1  # Seconds between looks at the publishers and at the labels that wait.
+THROTTLE = 5.0  # Seconds between two warnings of one kind.
+
+
+class LearnerNode(LifecycleNode):
+    """Subscribes while it is active. Everything runs in one thread, in the order of arrival."""
+
+    kind: ClassVar[str]
+    types: ClassVar[dict[str, type]]
+    depth: ClassVar[int]
+
+    def __init__(self) -> None:
+        super().__init__(LEARNERS[self.kind])
+        settings = declare_preset(self, writable=["learn"])
+        encoder = load_encoder(settings, self.kind)
+        self._pipeline = Pipeline.build(encoder, settings, self.get_fully_qualified_name())
+        self._predictions = self.create_publisher(msg.Prediction, "~/prediction", DEEP)
+        self._taught = self.create_publisher(msg.Taught, "~/taught", DEEP)
+        self._handled = self.create_publisher(Empty, "~/handled", DEEP)
+        self._warned: dict[str, float] = {}
+        self.get_logger().info(
+            f"encoder {encoder.identity} runs on {encoder.hardware}; memory: {settings.memory}"
+        )
+
+    def run(self, spin: Spin) -> None:
+        """Activate, and spin until the process is stopped."""
+        self.trigger_configure()
+        self.trigger_activate()
+        while True:
+            spin(TICK)
+
+    def on_activate(self, state: Any) -> TransitionCallbackReturn:
+        """Start listening."""
+        self._labels = [
+            self.create_subscription(kind, topic, partial(self._on_label, kind), DEEP, raw=True)
+            for kind, topic in ((String, "~/label"), (msg.Label, "~/label_stamped"))
+        ]
+        topic = INPUT_TOPICS[self.kind]
+        self._sensor = SensorSubscription(self, topic, self.types, self.depth, self._on_input)
+        self._timer = self.create_timer(
+            TICK, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME)
+        )
+        self.get_logger().info(f"listening to {self._sensor.subscription.topic_name}")
+        return super().on_activate(state)
+
+    def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
+        """Stop listening, and answer the labels that wait. The memory stays."""
+        self.destroy_timer(self._timer)
+        for subscription in (self._sensor.subscription, *self._labels):
+            self.destroy_subscription(subscription)
+        self._advance(None)
+        return super().on_deactivate(state)
+
+    def on_shutdown(self, state: Any) -> TransitionCallbackReturn:
+        """Stop listening for good."""
+        if state.label == "active":
+            self.on_deactivate(state)
+        return super().on_shutdown(state)
+
+    def _on_input(self, data: bytes) -> None:
+        self._handle([data, *self._sensor.waiting()])
+
+    def _on_label(self, kind: type, data: bytes) -> None:
+        # Input that came first goes first: a label with no stamp names the newest.
+        self._handle(list(self._sensor.waiting()), (data, kind))
+
+    def _handle(self, inputs: Sequence[bytes], label: tuple[bytes, type] | None = None) -> None:
+        now = self.get_clock().now().nanoseconds
+        for data in inputs:
+            if message := self._read(data, self._sensor.subscription.msg_type):
+                self._pipeline.receive(message, now)
+        if label and (message := self._read(*label)):
+            self._pipeline.label(Label.from_message(message), now)
+        self._advance(now)
+        if self._handled.get_subscription_count():
+            for _ in range(len(inputs) + bool(label)):
+                self._handled.publish(Empty())
+
+    def _tick(self) -> None:
+        self._sensor.follow()
+        self._handle(list(self._sensor.waiting()))
+
+    def _read(self, data: bytes, kind: type) -> Any:
+        try:
+            return deserialize_message(data, kind)
+        except Exception as error:  # The middleware's and Python's errors have no common base.
+            self._warn(f"refused a damaged {kind.__name__} message: {one_line(error)}")
+            return None
+
+    def _advance(self, now: int | None) -> None:
+        self._pipeline.learner.learning = self.get_parameter("learn").value
+        try:
+            for event in self._pipeline.advance(now):
+                if isinstance(event, Seen):
+                    self._predictions.publish(prediction_message(event))
+                elif isinstance(event, Refused):
+                    self._warn(f"refused a message: {event.error}")
+                else:
+                    self._taught.publish(taught_message(event))
+                    if event.error:
+                        self._warn(f"refused a label: {event.error}")
+        except Exception as error:  # Whatever goes wrong with one message, the next gets its turn.
+            self._warn(f"dropped a message after {type(error).__name__}: {one_line(error)}")
+
+    def _warn(self, text: str) -> None:
+        """Throttle each cause apart, so that a frequent one does not hide the others."""
+        cause, now = re.sub(r"'.*'|[\d.]+", "", text)[:48], time.monotonic()
+        self._warned = {key: at for key, at in self._warned.items() if now - at < THROTTLE}
+        if cause not in self._warned:
+            self._warned[cause] = now
+            self.get_logger().warning(text)
+
+
+class CameraLearner(LearnerNode):
+    """Learns from `image`."""
+
+    kind = "image"
+    types: ClassVar = {IMAGE: Image, COMPRESSED_IMAGE: CompressedImage}
+    depth = 64  # The frames that come while one is encoded. They are skipped, but labels find them.
+
+
+class SoundLearner(LearnerNode):
+    """Learns from `audio`."""
+
+    kind = "sound"
+    types: ClassVar = {AUDIO: Audio}
+    depth = 5000

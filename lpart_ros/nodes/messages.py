@@ -1,0 +1,30 @@
+"""Events as ROS messages."""
+
+from __future__ import annotations
+
+from builtin_interfaces.msg import Time
+from lpart_msgs import msg
+from lpart_msgs.msg import Score
+from std_msgs.msg import Header
+
+from lpart_ros.learning import Seen, Taught
+from lpart_ros.sensors.stamps import time_fields
+
+
+def header(stamp: int, frame_id: str = "") -> Header:
+    """Return a header for a stamp in nanoseconds."""
+    return Header(stamp=Time(**time_fields(stamp)), frame_id=frame_id)
+
+
+def prediction_message(seen: Seen) -> msg.Prediction:
+    """Return what `~/prediction` carries."""
+    answer = seen.prediction
+    scores = [Score(label=label, score=score) for label, score in answer.scores.items()]
+    fields = vars(answer) | {"label": answer.label or "", "scores": scores}
+    return msg.Prediction(header=header(seen.sample.stamp, seen.sample.frame_id), **fields)
+
+
+def taught_message(taught: Taught) -> msg.Taught:
+    """Return what `~/taught` carries."""
+    stamped = header(taught.stamp, taught.frame_id)
+    return msg.Taught(header=stamped, id=taught.id, label=taught.label, error=taught.error)

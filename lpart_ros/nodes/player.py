@@ -1,0 +1,107 @@
+"""The topics between a replay and its learner."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+from lpart_msgs.msg import Audio, Label
+from rcl_interfaces.srv import SetParameters
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Empty, String
+
+from lpart_ros.bags import messages
+from lpart_ros.bags.messages import Message
+from lpart_ros.errors import LpartError
+from lpart_ros.nodes.running import Spin
+from lpart_ros.sensors.stamps import SECOND
+
+DEPTH = 1000
+ANSWER_TIME = 60.0  # Seconds after which a learner counts as gone.
+DISCOVERY_TIME = (
+    2.0  # Seconds that a node's other topics may take to be discovered after its first.
+)
+
+CLASSES = {
+    messages.IMAGE: Image,
+    messages.COMPRESSED_IMAGE: CompressedImage,
+    messages.AUDIO: Audio,
+    messages.TEXT: String,
+    messages.LABEL: Label,
+}
+
+
+class Player:
+    """Sends messages at their own pace, or each one when the learner has handled the last."""
+
+    def __init__(self, node: Node, spin: Spin, sensor_type: str, learner: str) -> None:
+        self._node, self._spin, self._learner = node, spin, learner
+        self._sensor_type = sensor_type
+        self._handled = 0
+        self._origin: tuple[float, int] | None = None
+        node.create_subscription(Empty, f"{learner}/handled", self._count, DEPTH)
+        self._parameters = node.create_client(SetParameters, f"{learner}/set_parameters")
+        topics = {kind: f"{learner}/{name}" for kind, name in messages.LABEL_TOPICS.items()}
+        topics[sensor_type] = messages.INPUT_TOPICS[messages.KINDS[sensor_type]]
+        self._publishers = {
+            kind: node.create_publisher(
+                CLASSES[kind], topic, DEPTH if kind != messages.IMAGE else 64
+            )
+            for kind, topic in topics.items()
+        }
+
+    def connect(self, needs_learner: bool) -> None:
+        """Wait for subscribers, since what is published before discovery is lost."""
+        sensor = self._publishers[self._sensor_type]
+        listener = self._learner if needs_learner else "a subscriber"
+        self._node.get_logger().info(f"waiting for {listener} on {sensor.topic_name}")
+        self.wait(sensor.get_subscription_count, float("inf"))
+        self.wait(
+            lambda: all(
+                publisher.get_subscription_count() for publisher in self._publishers.values()
+            ),
+            float("inf") if needs_learner else DISCOVERY_TIME,
+        )
+        self.wait(lambda: False, DISCOVERY_TIME / 4)  # The other side learns of a match separately.
+
+    def send(self, message: Message, speed: float) -> None:
+        """Publish at `speed` times real time. At 0, return when the learner has handled it."""
+        if speed:
+            self._origin = start, first = self._origin or (time.monotonic(), message.time)
+            self.wait(
+                lambda: False, start + (message.time - first) / SECOND / speed - time.monotonic()
+            )
+        before = self._handled
+        self._publishers[message.type].publish(message.serialise())
+        if not speed and not self.wait(lambda: self._handled > before, ANSWER_TIME):
+            raise LpartError(f"{self._learner} has stopped answering; see its log")
+
+    def finish(self) -> None:
+        """Spin until the learner has been quiet for a moment."""
+        while self.wait(lambda before=self._handled: self._handled > before, 1.0):  # type: ignore[misc]
+            pass
+
+    def set_learning(self, learn: bool) -> None:
+        """Set the learner's parameter `learn`."""
+        request = SetParameters.Request(
+            parameters=[Parameter("learn", value=learn).to_parameter_msg()]
+        )
+        self.wait(self._parameters.service_is_ready, ANSWER_TIME)
+        reply = self._parameters.call_async(request)
+        if not (self.wait(reply.done, ANSWER_TIME) and reply.result().results[0].successful):
+            raise LpartError(f"{self._learner} did not take learn:={learn}; see its log")
+
+    def wait(self, condition: Callable[[], object], seconds: float) -> bool:
+        """Spin until the condition holds, or the time is up, and return whether it holds."""
+        deadline = time.monotonic() + seconds
+        while not condition():
+            left = deadline - time.monotonic()
+            self._spin(min(max(left, 0), 0.05))
+            if left <= 0:
+                return bool(condition())
+        return True
+
+    def _count(self, _: Empty) -> None:
+        self._handled += 1

@@ -1,0 +1,62 @@
+"""Trains a VAE on scikit-learn's digits, then replays them to a real camera_learner."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from lpart_ros import process
+from lpart_ros.errors import LpartError
+
+BIN = Path(sys.executable).parent
+ENVIRONMENT = {
+    **os.environ,
+    # The demo stays on this machine, and away from any robot's nodes.
+    "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+    "ROS_LOCALHOST_ONLY": str(int(os.environ.get("ROS_DISTRO") == "humble")),
+    "RCUTILS_CONSOLE_OUTPUT_FORMAT": "{message}",
+}
+NAMESPACE = f"__ns:=/lpart_demo_{os.getpid()}"
+
+
+def start(*command: str) -> subprocess.Popen[bytes]:
+    """Start one of the project's executables."""
+    return subprocess.Popen([BIN / command[0], *command[1:]], env=ENVIRONMENT)
+
+
+def node(name: str, **parameters: object) -> subprocess.Popen[bytes]:
+    """Start a node."""
+    settings = [word for item in parameters.items() for word in ("-p", "{}:={}".format(*item))]
+    return start(name, "--ros-args", "-r", NAMESPACE, *settings)
+
+
+def demo() -> None:
+    """Run the demo."""
+    children = []
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            encoder = f"{folder}/digits.safetensors"
+            print("1. The encoder learns the training digits, with their labels.", flush=True)
+            children.append(
+                start("lpart", "train", "digits", "--preset", "lpart", "--out", encoder)
+            )
+            if children[0].wait():
+                raise LpartError("training failed")
+            print("\n2. A learner that knows no name watches them; 3% are named.", flush=True)
+            children.append(learner := node("camera_learner", preset="lpart", encoder=encoder))
+            children.append(
+                replay := node("replay", source="digits", labels=0.03, speed=4, test=True)
+            )
+            while replay.poll() is None and learner.poll() is None:
+                os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)
+            if replay.returncode != 0:
+                raise LpartError("a node failed; its message is above")
+        finally:
+            for child in children:
+                child.terminate()
+                child.wait()
+
+
+if __name__ == "__main__":
+    sys.exit(process.run("demo", demo))

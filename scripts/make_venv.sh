@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# make_venv.sh PYTHON VENV sourced|wheels: makes a virtual environment that has ROS 2.
+set -euo pipefail
+python=$1 venv=$2 ros=$3
+
+# An activated .venv would stand in for the Python that it was made from.
+if [[ $("$python" -c 'import sys; print(sys.prefix)') == "$(realpath -m "$venv")" ]]; then
+    python=$("$python" -c 'import sys; print(sys._base_executable)')
+fi
+if [[ -e $venv && ! -e $venv/pyvenv.cfg ]]; then
+    echo "$venv is not a virtual environment; move it away, or set VENV" >&2
+    exit 1
+fi
+"$python" -m venv --clear "$venv"
+site=$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+
+# An installed torch may be NVIDIA's own build, and ROS 2 was built against the installed NumPy.
+# So their folders stay visible, behind the environment's own, and pip may not replace them.
+"$python" - "$ros" "$site/outside.pth" "$venv/keep.txt" <<'PYTHON'
+import sys
+from importlib import metadata
+from pathlib import Path
+
+ros, paths, pins = sys.argv[1:]
+installed = {package.metadata["Name"]: package for package in list(metadata.distributions())[::-1]}
+kept = [name for name in ["torch", "numpy"][: 1 + (ros == "sourced")] if name in installed]
+Path(pins).write_text("".join(f"{name}=={installed[name].version}\n" for name in kept))
+if kept:
+    Path(paths).write_text("".join(f"{folder}\n" for folder in sys.path if folder.endswith("-packages")))
+PYTHON
+
+if [[ $ros == wheels ]]; then
+    "$venv/bin/python" -m pip install --requirement requirements-ros.txt
+    # The wheels' CMake files name the Python of the machine that built them.
+    sed -i -E 's#"/opt/python/[^"]*"#""#' "$venv"/share/*/cmake/export_*_pyExport.cmake
+fi

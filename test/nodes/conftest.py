@@ -1,0 +1,41 @@
+import itertools
+import os
+
+import pytest
+
+from support.processes import Process
+
+NUMBERS = itertools.count()
+
+
+@pytest.fixture
+def namespace():
+    pytest.importorskip("rclpy", reason="needs ROS 2 (rclpy)")
+    pytest.importorskip("lpart_msgs.msg", reason="needs lpart_msgs to be built")
+    return f"/test_{os.getpid()}_{next(NUMBERS)}"
+
+
+@pytest.fixture
+def start(namespace):
+    """Start a node as a process of its own. At the end it must stop with no traceback."""
+    processes = []
+
+    def start(name, env=None, **parameters):
+        words = [word for key, value in parameters.items() for word in ("-p", f"{key}:={value}")]
+        processes.append(Process(name, "--ros-args", "-r", f"__ns:={namespace}", *words, env=env))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.stop()
+    for process in processes:
+        assert "Traceback" not in process.output, process.output
+        assert "dropped a message" not in process.output, process.output
+
+
+@pytest.fixture
+def probe(namespace):
+    from support.probe import Probe
+
+    with Probe(namespace) as probe:
+        yield probe

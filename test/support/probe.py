@@ -1,0 +1,105 @@
+"""A ROS node in the test's process, which talks to the project's nodes over DDS."""
+
+import time
+
+import rclpy
+from lpart_msgs.msg import Audio, Label, Prediction, Taught
+from rclpy.executors import SingleThreadedExecutor
+from sensor_msgs.msg import Image
+from std_msgs.msg import String
+
+from lpart_ros.nodes.messages import header
+from support.inputs import flat
+from support.processes import wait_until
+
+
+def frame(colour, stamp, size=16):
+    message = Image(
+        header=header(stamp, "eye"), height=size, width=size, step=3 * size, encoding="rgb8"
+    )
+    message.data.frombytes(flat(colour, size).tobytes())
+    return message
+
+
+def chunk(samples, rate, stamp):
+    message = Audio(header=header(stamp, "ear"), sample_rate=rate, channels=1)
+    message.samples.frombytes(samples.tobytes())
+    return message
+
+
+class Probe:
+    def __init__(self, namespace):
+        self._context = rclpy.Context()
+        rclpy.init(args=[], context=self._context)
+        self.node = rclpy.create_node("probe", namespace=namespace, context=self._context)
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.node.destroy_node()
+        self._context.shutdown()
+
+    def until(self, condition, what="an answer"):
+        return wait_until(condition, what, lambda: self._executor.spin_once(timeout_sec=0.02))
+
+    def collect(self, kind, topic):
+        messages = []
+        self.node.create_subscription(kind, topic, messages.append, 5000)
+        return messages
+
+    def publisher(self, kind, topic, qos=100):
+        publisher = self.node.create_publisher(kind, topic, qos)
+        self.until(publisher.get_subscription_count, f"a subscriber on {topic}")
+        return publisher
+
+    def attach(self, learner):
+        """Connect to a learner's topics, and return once messages flow both ways."""
+        self.predictions = self.collect(Prediction, f"{learner}/prediction")
+        self.taught = self.collect(Taught, f"{learner}/taught")
+        self._plain = self.publisher(String, f"{learner}/label")
+        self._stamped = self.publisher(Label, f"{learner}/label_stamped")
+        for publisher, empty in ((self._plain, String()), (self._stamped, Label())):
+            self.repeat(publisher, empty, self.taught)
+            publisher.publish(String(data=" ") if publisher is self._plain else Label(label=" "))
+            self.until(lambda: self.taught[-1].label == " ")
+        self.taught.clear()
+        return self
+
+    def repeat(self, publisher, message, answers):
+        """Publish until something answers: what comes before discovery ends is lost."""
+        before, sent = len(answers), 0
+
+        def answered():
+            nonlocal sent
+            if len(answers) == before and time.monotonic() > sent + 2:
+                publisher.publish(message)
+                sent = time.monotonic()
+            return answers[before:]
+
+        return self.until(answered)[-1]
+
+    def show(self, publisher, message):
+        """Publish a frame, and return its prediction."""
+        while (
+            answer := self.repeat(publisher, message, self.predictions)
+        ).header != message.header:
+            pass
+        return answer
+
+    def teach(self, text, stamp=None):
+        before = len(self.taught)
+        if stamp is None:
+            self._plain.publish(String(data=text))
+        else:
+            self._stamped.publish(Label(header=header(stamp), label=text))
+        return self.until(lambda: self.taught[before:])[0]
+
+    def call(self, kind, service, **fields):
+        client = self.node.create_client(kind, service)
+        self.until(client.service_is_ready, service)
+        future = client.call_async(kind.Request(**fields))
+        self.until(future.done, service)
+        return future.result()
