@@ -26,5 +26,5 @@ def augment(images: Tensor, preprocessing: Input, generator: torch.Generator) ->
     warped = functional.grid_sample(images, grid, padding_mode="border", align_corners=False)
     if is_image:
         return warped
-    floor = uniform(1, 1, 1) - 0.5 + 0.1 * uniform(*images.shape[1:])
+    floor = 0.7 * uniform(1, 1, 1) ** 4 + 0.08 * uniform(*images.shape[1:])
     return torch.maximum(warped, floor)

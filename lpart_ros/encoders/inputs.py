@@ -55,7 +55,7 @@ class SoundInput:
     window: float
     bands: int = 48
     frames: int = 48
-    decibels: float = 60.0
+    decibels: float = 80.0
 
     @property
     def shape(self) -> tuple[int, int, int]:

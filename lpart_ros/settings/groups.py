@@ -12,9 +12,11 @@ class ArtSettings(Group):
     """Label propagation and uncertainty, which the ART memories share."""
 
     propagation_rate: float = setting(
-        0.5, "δ: the neighbours' share in the density of a node with no label.", (0, 1)
+        0.3, "δ: the neighbours' share in the density of a node with no label.", (0, 1)
     )
-    discount: float = setting(2.0, "C: one label weighs this many propagated densities.", (1, 1000))
+    discount: float = setting(
+        10.0, "C: one label weighs this many propagated densities.", (1, 1000)
+    )
     sensitivity: float = setting(2.0, "k: how fast `scarcity` falls as labels add up.", (1e-3, 100))
     max_entropy: float = setting(0.35, "The highest `entropy` that is `certain`.", (0, 100))
     max_scarcity: float = setting(
@@ -26,9 +28,9 @@ class ArtSettings(Group):
 class LpartSettings(ArtSettings):
     """Fuzzy ART's boxes."""
 
-    vigilance: float = setting(0.95, "ρ: a box's mean side stays under 1 − ρ.", (0, 1))
+    vigilance: float = setting(0.94, "ρ: a box's mean side stays under 1 − ρ.", (0, 1))
     choice: float = setting(0.001, "α: the larger, the more a small box is preferred.", (1e-6, 1e3))
-    learning_rate: float = setting(1.0, "β: how far the winner grows towards a sample.", (0, 1))
+    learning_rate: float = setting(0.002, "β: how far the winner grows towards a sample.", (0, 1))
 
 
 @dataclass(frozen=True)
