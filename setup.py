@@ -22,6 +22,7 @@ setup(
     ],
     python_requires=">=3.10",
     install_requires=[
+        "joblib>=1.4",
         "numba>=0.57",
         "numpy>=1.21",
         "opencv-python-headless>=4.5",
@@ -38,7 +39,8 @@ setup(
         "tqdm>=4.60",
     ],
     extras_require={
-        "test": ["hypothesis", "pytest"],
+        "figures": ["matplotlib>=3.6"],
+        "test": ["artlib", "hypothesis", "matplotlib>=3.6", "pytest"],
         "lint": ["import-linter", "mypy", "ruff", "types-PyYAML", "types-tqdm"],
     },
     entry_points={

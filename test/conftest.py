@@ -7,7 +7,7 @@ from hypothesis import settings
 from lpart_ros.cli import main
 from lpart_ros.datasets import open_dataset
 from lpart_ros.datasets.pictures import input_for, prepare
-from lpart_ros.encoders import fit_encoder
+from lpart_ros.learning.assembly import fit_encoder
 from lpart_ros.settings import load_preset
 from support.inputs import write_classes
 

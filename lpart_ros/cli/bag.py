@@ -11,6 +11,7 @@ from lpart_ros.cli import options
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the verb's options."""
     options.add_source(parser, labels=f"{options.DEFAULT_RATE}; all of a bag's")
+    options.add_order(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="BAG", help="the folder to make")
 
 
@@ -31,7 +32,9 @@ def main(args: Namespace) -> None:
     else:
         dataset = open_dataset(args.source, args.root)
         rate = options.DEFAULT_RATE if args.labels is None else args.labels
-        scenes = stage(dataset.train, draw_stream(dataset.train.labels, rate, args.seed))
+        scenes = stage(
+            dataset.train, draw_stream(dataset.train.labels, rate, args.seed, args.order)
+        )
         kind, messages = dataset.kind, (message for scene in scenes for message in scene.messages)
     counts = write_bag(args.out.expanduser(), kind, progress_bar(messages, "writing"))
     print(f"{args.out}: " + ", ".join(f"{count} on {topic}" for topic, count in counts.items()))

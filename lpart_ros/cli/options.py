@@ -6,7 +6,15 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 
 from lpart_ros.errors import SettingError
-from lpart_ros.settings import DEFAULT_PRESET, Rule, Settings, Value, load_preset, preset_names
+from lpart_ros.settings import (
+    DEFAULT_PRESET,
+    ORDERS,
+    Rule,
+    Settings,
+    Value,
+    load_preset,
+    preset_names,
+)
 
 DEFAULT_RATE = 0.01
 SHORTCUTS = ("encoder", "memory", "device")
@@ -41,10 +49,22 @@ def add_source(parser: ArgumentParser, labels: str) -> None:
         metavar="RATE",
         help=f"the share of the samples that keep their label (default: {labels})",
     )
+    add_seed(parser)
+    add_topics(parser)
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    """Add --seed."""
     parser.add_argument(
         "--seed", type=number(int, 0, 2**31 - 1), default=0, help="seeds every choice (default: 0)"
     )
-    add_topics(parser)
+
+
+def add_order(parser: ArgumentParser) -> None:
+    """Add --order."""
+    parser.add_argument(
+        "--order", choices=ORDERS, default=ORDERS[0], help="of a data set's samples"
+    )
 
 
 def add_topics(parser: ArgumentParser) -> None:

@@ -22,15 +22,14 @@ def main(args: Namespace) -> None:
     """Run the verb."""
     from lpart_ros.bags import Bag
     from lpart_ros.bags.playing import play
-    from lpart_ros.encoders import load_encoder
-    from lpart_ros.learning import Pipeline, Seen, Taught
+    from lpart_ros.learning import Seen, Taught, build_pipeline
     from lpart_ros.sensors.stamps import SECOND
 
     settings = options.read_settings(args)
     if args.frozen:
         settings = replace(settings, learn=False)
     bag = Bag(args.bag, args.topic, args.label_topic)
-    pipeline = Pipeline.build(load_encoder(settings, bag.kind), settings, bag.topic)
+    pipeline = build_pipeline(settings, bag.kind, bag.topic)
     for event in play(bag, pipeline):
         if isinstance(event, Seen):
             stamp, answer = event.sample.stamp / SECOND, event.prediction

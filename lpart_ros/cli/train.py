@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> None:
     """Run the verb."""
-    from lpart_ros.encoders import fit_encoder
+    from lpart_ros.learning.assembly import fit_encoder
 
     settings, out = options.read_settings(args), args.out.expanduser()
     if out.is_dir():

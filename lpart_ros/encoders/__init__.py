@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from lpart_ros.encoders.inputs import Examples
 from lpart_ros.encoders.protocol import Encoder
 from lpart_ros.errors import SettingError
 from lpart_ros.settings import Settings
 
-if TYPE_CHECKING:
-    from lpart_ros.encoders.vae import Vae
-
-__all__ = ["Encoder", "fit_encoder", "load_encoder"]
+__all__ = ["Encoder", "load_encoder"]
 
 
 def load_encoder(settings: Settings, kind: str) -> Encoder:
@@ -32,11 +27,3 @@ def load_encoder(settings: Settings, kind: str) -> Encoder:
     if encoder.input.kind != kind:
         raise SettingError(f"{path} encodes {encoder.input.kind} input, not {kind}; {remedy}")
     return encoder
-
-
-def fit_encoder(examples: Examples, settings: Settings, seed: int, progress: bool = False) -> Vae:
-    """Train the VAE that the settings describe."""
-    from lpart_ros.encoders.devices import choose_device
-    from lpart_ros.encoders.training import train_vae
-
-    return train_vae(examples, settings.train, choose_device(settings.device), seed, progress)

@@ -111,6 +111,15 @@ def choose_input(signals: list[Signal], settings: TrainSettings) -> Input:
     return ImageInput(min(side, settings.image_size), 1 if grey else 3)
 
 
+def default_input(kind: str, settings: TrainSettings) -> Input:
+    """Return preprocessing for a stream of which nothing is known yet."""
+    return (
+        ImageInput(settings.image_size, 3)
+        if kind == "image"
+        else SoundInput(MAX_RATE, settings.window)
+    )
+
+
 def describe_input(preprocessing: Input) -> dict[str, Any]:
     """Return preprocessing as plain data, for an encoder's file."""
     return {"kind": preprocessing.kind, **asdict(preprocessing)}

@@ -33,5 +33,24 @@ def pull_and_push(points: Tensor, alike: Tensor, margin: float) -> Tensor:
     return _mean(distances, alike & pairs) + REPULSION * push
 
 
+def inter_cluster(means: Tensor, shares: Tensor, threshold: float, margin: float) -> Tensor:
+    """ARLET's Eq. 3. Eq. 2 is taken as the true Jensen-Shannon divergence, which is finite."""
+    own = entropy(shares)
+    jensen_shannon = entropy((shares[:, None] + shares) / 2) - (own[:, None] + own) / 2
+    return pull_and_push(means, jensen_shannon <= threshold, margin)
+
+
+def intra_cluster(variances: Tensor, shares: Tensor, threshold: float, limit: float) -> Tensor:
+    """ARLET's Eq. 5: ‖σ‖² for a cluster whose label is clear, and else −‖σ‖² down to −limit."""
+    sizes = variances.sum(1)
+    return torch.where(entropy(shares) <= threshold, sizes, -sizes.clamp(max=limit)).mean()
+
+
+def entropy(shares: Tensor) -> Tensor:
+    """ARLET's Eq. 4, along the last axis."""
+    entropies: Tensor = torch.special.entr(shares).sum(-1)
+    return entropies
+
+
 def _mean(values: Tensor, chosen: Tensor) -> Tensor:
     return (values * chosen).sum() / chosen.sum().clamp(min=1)

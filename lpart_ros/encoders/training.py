@@ -14,12 +14,9 @@ from lpart_ros.encoders import losses
 from lpart_ros.encoders.augmentation import augment
 from lpart_ros.encoders.inputs import Examples
 from lpart_ros.encoders.networks import Autoencoder, as_images
-from lpart_ros.encoders.vae import LatentRange, Vae
-from lpart_ros.errors import SettingError
+from lpart_ros.encoders.vae import Vae
 from lpart_ros.progress import progress_bar
 from lpart_ros.settings import TrainSettings
-
-RANGE_EXAMPLES = 10_000
 
 
 def train_vae(
@@ -39,7 +36,7 @@ def train_vae(
     class_size = settings.class_size if uses_pairs else settings.latent_size
 
     size = min(settings.batch_size, max(len(pictures), 8))
-    steps = max(settings.min_steps, math.ceil(settings.epochs * len(pictures) / size))
+    steps = step_count(len(pictures), settings)
     optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min(20 * (step + 1) / steps, 1, 2 * (1 - step / steps))
@@ -67,11 +64,8 @@ def train_vae(
         optimiser.step()
         schedule.step()
 
-    latents = network.means(pictures[rng.permutation(len(pictures))[:RANGE_EXAMPLES]])
-    if not np.isfinite(latents).all():
-        raise SettingError("training diverged; lower train.learning_rate")
     used = examples.label_count if len(labelled) else 0
-    return Vae(examples.input, network, LatentRange.around(latents[:, :class_size]), used)
+    return Vae.around(pictures, examples.input, network, used, class_size)
 
 
 def negative_elbo(
@@ -85,6 +79,11 @@ def negative_elbo(
     noise = torch.randn(mean.shape, generator=generator).to(mean.device)
     logits = network.decoder(mean + noise * (log_variance / 2).exp())
     return losses.reconstruction(logits, targets) + losses.divergence(mean, log_variance)
+
+
+def step_count(examples: int, settings: TrainSettings) -> int:
+    """Return how many steps to train for."""
+    return max(settings.min_steps, math.ceil(settings.epochs * examples / settings.batch_size))
 
 
 def class_numbers(labels: Sequence[str | None]) -> Indices:

@@ -16,10 +16,11 @@ from lpart_ros.arrays import Floats, Pixels
 from lpart_ros.encoders.devices import describe_device
 from lpart_ros.encoders.inputs import Input, describe_input, restore_input
 from lpart_ros.encoders.networks import Autoencoder
-from lpart_ros.errors import InputError, one_line
+from lpart_ros.errors import InputError, SettingError, one_line
 from lpart_ros.files import write_atomically
 
 FORMAT = 1
+RANGE_EXAMPLES = 10_000
 METADATA_KEY = "lpart_ros"
 
 
@@ -54,6 +55,21 @@ class Vae:
     range: LatentRange
     labels: int
 
+    @classmethod
+    def around(
+        cls,
+        pictures: Pixels,
+        preprocessing: Input,
+        network: Autoencoder,
+        labels: int,
+        length: int | None = None,
+    ) -> Vae:
+        """Fix the range of a network's first `length` dimensions from its training pictures."""
+        latents = network.means(pictures[:: 1 + len(pictures) // RANGE_EXAMPLES])
+        if not np.isfinite(latents).all():
+            raise SettingError("training diverged; lower train.learning_rate")
+        return cls(preprocessing, network, LatentRange.around(latents[:, :length]), labels)
+
     @cached_property
     def identity(self) -> str:
         """A hash of everything that decides a vector."""
@@ -71,6 +87,15 @@ class Vae:
     def encode(self, pictures: Pixels) -> Floats:
         """Return one row for each picture of a batch."""
         return self.range.normalise(self.network.means(pictures))
+
+    @torch.no_grad()
+    def decode(self, vectors: Floats) -> Pixels:
+        """Return the picture that each vector stands for. Dimensions that it lacks are 0."""
+        latents = torch.zeros(len(vectors), self.network.latent_size)
+        known = (vectors - 0.5) * self.range.span + np.array(self.range.centre)
+        latents[:, : vectors.shape[1]] = torch.from_numpy(known)
+        images = self.network.decoder(latents.to(self.network.device)).sigmoid()
+        return np.asarray((255 * images).permute(0, 2, 3, 1).round().cpu().numpy(), np.uint8)
 
     def save(self, path: Path) -> None:
         """Write the weights, the preprocessing and the range to one file."""

@@ -5,82 +5,67 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lpart_ros.arrays import Floats
 from lpart_ros.datasets import Dataset
-from lpart_ros.datasets.pictures import Pictures, input_for, prepare
 from lpart_ros.datasets.streams import Stream, draw_stream
-from lpart_ros.encoders import Encoder, fit_encoder, load_encoder
-from lpart_ros.encoders.inputs import Input
-from lpart_ros.errors import InputError
+from lpart_ros.encoders import load_encoder
+from lpart_ros.errors import SettingError
 from lpart_ros.evaluation.metrics import Score
-from lpart_ros.memory import Memory, build_memory
-from lpart_ros.settings import Settings
+from lpart_ros.evaluation.splits import Splits
+from lpart_ros.learning.assembly import fit_encoder
+from lpart_ros.memory import build_memory
+from lpart_ros.progress import progress_bar
+from lpart_ros.settings import ARLET, ORDERS, Settings
 
 
 @dataclass(frozen=True)
-class Splits:
-    """Both splits of a data set as pictures."""
+class Plan:
+    """How a data set is streamed."""
 
-    train: Pictures
-    test: Pictures
-
-    @classmethod
-    def read(
-        cls, dataset: Dataset, settings: Settings, preprocessing: Input | None, progress: bool
-    ) -> Splits:
-        """Read a data set, with the given preprocessing or the one that suits it."""
-        if not len(dataset.test):
-            raise InputError(f"{dataset.name} has nothing to score; add test/<class>/<file>")
-        chosen = preprocessing or input_for(dataset.train, settings.train)
-        return cls(*(prepare(s, chosen, settings, progress) for s in (dataset.train, dataset.test)))
-
-
-@dataclass(frozen=True)
-class Features:
-    """Both splits as one encoder's vectors."""
-
-    train: Floats
-    test: Floats
-    test_labels: Sequence[str]
-    encoder_labels: int
-
-    @classmethod
-    def encode(cls, splits: Splits, encoder: Encoder) -> Features:
-        """Encode one picture a sample."""
-        train, test = encoder.encode(splits.train.best), encoder.encode(splits.test.best)
-        return cls(train, test, splits.test.labels, encoder.labels)
-
-    def trial(self, memory: Memory, stream: Stream) -> Score:
-        """Show the stream to a memory, and score it on the test split, which it never learns."""
-        memory.learn_many(self.train[stream.order], stream.labels)
-        return Score.of(
-            memory.predict_many(self.test),
-            self.test_labels,
-            nodes=len(memory),
-            encoder_labels=self.encoder_labels,
-            stream_labels=stream.label_count,
-        )
+    rate: float
+    seeds: Sequence[int]
+    order: str = ORDERS[0]
+    encoder_labels: str | None = None
+    """`all`, `stream` or `none`. None does as the preset's paper did."""
 
 
 def evaluate_dataset(
-    dataset: Dataset, settings: Settings, rate: float, seeds: Sequence[int], progress: bool = False
+    dataset: Dataset, settings: Settings, plan: Plan, progress: bool = False
 ) -> Iterator[Score]:
-    """Yield one score a seed. With no encoder set, one is trained as its paper did.
+    """Yield one score a seed. With no encoder file set, an encoder is trained first.
 
-    The pair loss sees all the training labels, once for all trials. The contrastive loss sees only
-    the stream's, so each trial has its own encoder.
+    One that sees the stream's labels is trained anew for each trial. Any other is trained once.
     """
-    encoder = load_encoder(settings, dataset.kind) if settings.encoder else None
-    splits = Splits.read(dataset, settings, encoder.input if encoder else None, progress)
-    if encoder is None and settings.train.loss == "pair":
-        encoder = fit_encoder(
-            splits.train.examples(splits.train.labels), settings, seeds[0], progress
+    one_pass = settings.encoder == ARLET and settings.arlet.passes == 1
+    fixed = load_encoder(settings, dataset.kind) if settings.encoder not in ("", ARLET) else None
+    if plan.encoder_labels and (fixed or (one_pass and plan.encoder_labels != "stream")):
+        whose = "a given encoder's" if fixed else "one-pass ARLET's"
+        raise SettingError(f"{whose} labels cannot be chosen; leave out --encoder-labels")
+    seen = plan.encoder_labels or ("all" if settings.train.loss == "pair" else "stream")
+
+    splits = Splits.read(dataset, settings, fixed.input if fixed else None, progress)
+    truths = splits.train.labels
+    if not fixed and not one_pass and seen != "stream":
+        examples = splits.train.examples(truths if seen == "all" else [None] * len(truths))
+        fixed = fit_encoder(examples, settings, plan.seeds[0], progress)
+    shared = splits.encoded(fixed) if fixed else None
+
+    for seed in plan.seeds:
+        stream = draw_stream(truths, plan.rate, seed, plan.order)
+        if one_pass:
+            yield _one_pass(splits, stream, settings, seed, progress)
+            continue
+        bench = shared or splits.encoded(
+            fit_encoder(splits.train.examples(stream.labels_by_index()), settings, seed, progress)
         )
-    shared = Features.encode(splits, encoder) if encoder else None
-    for seed in seeds:
-        stream = draw_stream(splits.train.labels, rate, seed)
-        features = shared
-        if features is None:
-            examples = splits.train.examples(stream.labels_by_index())
-            features = Features.encode(splits, fit_encoder(examples, settings, seed, progress))
-        yield features.trial(build_memory(settings), stream)
+        yield bench.trial(build_memory(settings), stream)
+
+
+def _one_pass(
+    splits: Splits, stream: Stream, settings: Settings, seed: int, progress: bool
+) -> Score:
+    from lpart_ros.learning.arlet import Arlet
+
+    arlet, bench = Arlet(splits.train.input, settings, seed), splits.pictures()
+    for part in progress_bar(stream.parts(100), f"streaming on {arlet.hardware}", progress):
+        arlet.learn_many(bench.train[part.order], part.labels)
+    return bench.score(arlet, stream)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import statistics
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lpart_ros.memory import Prediction
 
@@ -17,6 +18,8 @@ class Score:
     """One trial. Shares run from 0 to 1."""
 
     accuracy: float
+    strict_accuracy: float
+    """The accuracy if an answer counts only when its node passes the vigilance test."""
     certain: float
     """The share of the predictions that were certain."""
     certain_accuracy: float | None
@@ -32,16 +35,32 @@ class Score:
         right = np.array([p.label == truth for p, truth in zip(predictions, truths, strict=True)])
         certain = np.array([p.certain for p in predictions])
         filtered = float(right[certain].mean()) if certain.any() else None
-        return cls(float(right.mean()), float(certain.mean()), filtered, len(right), **counts)
+        strict = float((right & [p.scarcity < 1 for p in predictions]).mean())
+        return cls(
+            float(right.mean()), strict, float(certain.mean()), filtered, len(right), **counts
+        )
 
 
-def summarise(scores: Sequence[Score]) -> dict[str, Any]:
-    """Return each field's mean over the trials, the accuracy's spread, and the trials."""
-    trials = [asdict(score) for score in scores]
-    summary: dict[str, Any] = {}
-    for name in trials[0]:
-        values = [trial[name] for trial in trials if trial[name] is not None]
-        summary[name] = statistics.mean(values) if values else None
-    accuracies = [score.accuracy for score in scores]
-    summary["accuracy_std"] = float(np.std(accuracies, ddof=1)) if len(scores) > 1 else 0.0
-    return {**summary, "trials": len(trials), "runs": trials}
+def forgetting(right: NDArray[np.bool_], truths: NDArray[np.str_]) -> float:
+    """Return the mean fall of a class's accuracy from its best checkpoint (a row) to the last."""
+    by_class = np.array([right[:, truths == name].mean(1) for name in np.unique(truths)])
+    return float((by_class.max(1) - by_class[:, -1]).mean())
+
+
+def average(results: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Average like results field by field, and add the spread of their accuracy."""
+    merged = {name: _mean([result[name] for result in results]) for name in results[0]}
+    if isinstance(merged.get("accuracy"), float):
+        accuracies = [result["accuracy"] for result in results]
+        spread = statistics.stdev(accuracies) if len(results) > 1 else 0.0
+        merged |= {"accuracy_std": spread, "trials": len(results)}
+    return merged
+
+
+def _mean(values: Sequence[Any]) -> Any:
+    if isinstance(values[0], Mapping):
+        return average(values)
+    if isinstance(values[0], list):
+        return [_mean(point) for point in zip(*values, strict=True)]
+    known = [value for value in values if value is not None]
+    return statistics.mean(known) if known else None

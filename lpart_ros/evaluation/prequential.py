@@ -10,14 +10,14 @@ import numpy as np
 from lpart_ros.bags import Bag
 from lpart_ros.bags.examples import bag_examples
 from lpart_ros.bags.playing import play
-from lpart_ros.encoders import fit_encoder, load_encoder
 from lpart_ros.errors import InputError
 from lpart_ros.evaluation.metrics import Score
-from lpart_ros.learning import Learner, Pipeline, Sample
+from lpart_ros.learning import Learner, Sample, build_pipeline
+from lpart_ros.learning.assembly import fit_encoder
 from lpart_ros.learning.learner import diverse
 from lpart_ros.memory import Prediction
 from lpart_ros.progress import progress_bar
-from lpart_ros.settings import Settings
+from lpart_ros.settings import ARLET, Settings
 
 
 class _Examined(Learner):
@@ -59,27 +59,27 @@ def evaluate_bag(
     """
     if not bag.label_topics:
         raise InputError(f"{bag.path} has no labels to score; name their topic with --label-topic")
-    if settings.encoder:
-        encoder = load_encoder(settings, bag.kind)
-    else:
+    encoder = None
+    if not settings.encoder:
         unlabelled = bag_examples(bag, settings, 0, seeds[0], progress)
         encoder = fit_encoder(unlabelled, settings, seeds[0], progress)
 
-    def trial(passes: Iterator[bool]) -> tuple[Score, int]:
-        pipeline = Pipeline.build(encoder, settings, bag.topic)
+    def trial(passes: Iterator[bool], seed: int) -> tuple[Score, int]:
+        pipeline = build_pipeline(settings, bag.kind, bag.topic, encoder, seed)
         learner = pipeline.learner
         pipeline.learner = exam = _Examined(learner, passes)
         for _ in play(progress_bar(bag, "playing", progress), pipeline):
             pass
         if not exam.truths:
             raise InputError(f"no label in {bag.path} matches a sample, so nothing can be scored")
-        counts = {"nodes": len(learner.memory), "encoder_labels": encoder.labels}
+        counts = {"nodes": len(learner.memory), "encoder_labels": pipeline.perceiver.encoder.labels}
         return Score.of(
             exam.predictions, exam.truths, stream_labels=exam.taught, **counts
         ), exam.samples
 
-    whole, samples = trial(iter([]))
+    whole, samples = trial(iter([]), seeds[0])
     limit = whole.tested if rate is None else round(rate * samples)
     for seed in seeds:
         passes = np.random.default_rng(seed).permutation(whole.tested) < limit
-        yield whole if passes.all() else trial(iter(passes))[0]
+        same = passes.all() and (seed == seeds[0] or settings.encoder != ARLET)
+        yield whole if same else trial(iter(passes), seed)[0]

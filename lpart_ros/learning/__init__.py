@@ -1,5 +1,6 @@
 """The one path from messages to predictions, which nodes, bag runs and evaluations all drive."""
 
+from lpart_ros.learning.assembly import build_pipeline
 from lpart_ros.learning.learner import Learner
 from lpart_ros.learning.perceiver import Perceiver
 from lpart_ros.learning.pipeline import Pipeline
@@ -16,4 +17,5 @@ __all__ = [
     "Sample",
     "Seen",
     "Taught",
+    "build_pipeline",
 ]

@@ -5,16 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
-from lpart_ros.encoders import Encoder
 from lpart_ros.errors import InputError
 from lpart_ros.learning.feeds import Observation
 from lpart_ros.learning.learner import Learner
 from lpart_ros.learning.perceiver import Perceiver, feed_for
 from lpart_ros.learning.records import Event, Label, Refused, Sample, Seen, Taught
 from lpart_ros.learning.timeline import Match, Timeline
-from lpart_ros.memory import build_memory
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import Settings
 
@@ -34,16 +30,6 @@ class Pipeline:
         self._slot: int | None = None
         self._unseen: list[Observation] = []
         self._refusals: list[Refused] = []
-
-    @classmethod
-    def build(cls, encoder: Encoder, settings: Settings, source: str = "") -> Pipeline:
-        """Return a pipeline with an empty memory, warmed up so that the first frame is quick."""
-        vector = encoder.encode(np.zeros((1, *encoder.input.shape), np.uint8))[0]
-        scratch = build_memory(settings)
-        scratch.learn_one(vector, "warm-up")
-        scratch.predict_one(vector)
-        learner = Learner(build_memory(settings), encoder.identity, settings.learn)
-        return cls(Perceiver(encoder, source), learner, settings)
 
     def receive(self, message: Any, now: int) -> None:
         """Take an image or sound message that arrived at `now`."""

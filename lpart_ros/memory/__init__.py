@@ -1,11 +1,12 @@
 """Concept memories: they learn vectors one at a time, and a name for some of them."""
 
+from lpart_ros.memory.fam import Fam
 from lpart_ros.memory.glart import Glart
 from lpart_ros.memory.lpart import Lpart
 from lpart_ros.memory.protocol import NOTHING, Memory, Prediction
 from lpart_ros.settings import Settings
 
-__all__ = ["NOTHING", "Glart", "Lpart", "Memory", "Prediction", "build_memory"]
+__all__ = ["NOTHING", "Fam", "Glart", "Lpart", "Memory", "Prediction", "build_memory"]
 
 
 def build_memory(settings: Settings) -> Memory:

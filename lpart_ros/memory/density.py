@@ -52,6 +52,11 @@ class LabelDensity:
             counted.update(nodes.tolist())
         _add(self.tables, nodes, column, 1)
 
+    def uncount(self, label_id: str) -> None:
+        """Take a label off the nodes that counted it."""
+        label, nodes = self.counted.pop(label_id)
+        _add(self.tables, np.array(list(nodes), np.int64), self.classes[label], -1)
+
     def probabilities(self, node: int) -> dict[str, float]:
         """Eq. 6: p_j(y) = q_j(y) / Σ q_j(y'), best first."""
         shares = ((self.taught[node] + self.lent[node]) / self.mass[node]).tolist()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,7 +17,16 @@ from lpart_ros.settings import GlartSettings
 # A node's column holds three blocks of d numbers (μ, σ², and 1/σ² after the floor), then these:
 COUNT = -2  # n
 PEAK = -1  # log n − Σ log σ: the node's choice at its mean
-MAX_COUNT = 2**23  # Single precision counts no further.
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """Some nodes' statistics, one row a node."""
+
+    means: Floats
+    variances: Floats
+    counts: Floats
+    densities: Doubles
 
 
 class Glart(ArtMemory):
@@ -35,6 +45,26 @@ class Glart(ArtMemory):
         super().__init__(s, tolerance=-2 * math.log(s.vigilance))
         self._floor = (s.initial_deviation * s.deviation_floor) ** 2
 
+    def winners(self, xs: Floats) -> Clusters:
+        """Return the winning node of each row."""
+        nodes, d = self._read(xs)[:, 0].astype(np.int64), self._length
+        columns = self.weights[:, nodes].T
+        densities = self.density.taught[nodes] + self.density.lent[nodes]
+        return Clusters(
+            columns[:, :d], np.reciprocal(columns[:, 2 * d : 3 * d]), columns[:, COUNT], densities
+        )
+
+    def move(self, before: Floats, after: Floats) -> None:
+        """Follow an encoder that has changed, given the same pictures' vectors before and after.
+
+        Each node moves as the vectors nearest to it did, and keeps its id, its size and its labels.
+        """
+        means = self.weights[: self._length, : len(self)]
+        width = 2 * self._length * self.settings.initial_deviation**2
+        nearness = (2 * before @ means - (before**2).sum(1, keepdims=True)) / width
+        shares = np.exp(nearness - nearness.max(0))
+        means += (after - before).T @ (shares / shares.sum(0))
+
     def _rows(self, length: int) -> int:
         return 3 * length + 2
 
@@ -44,6 +74,7 @@ class Glart(ArtMemory):
             self._tolerance,
             s.initial_deviation**2,
             self._floor,
+            float(s.max_count),
             s.propagation_rate,
             s.discount,
         )
@@ -82,10 +113,10 @@ def _rate(x: Floats, weights: Floats, nodes: int) -> tuple[Floats, Floats]:
 
 
 @compiled
-def _update(x: Floats, node: Floats) -> None:
+def _update(x: Floats, node: Floats, max_count: float) -> None:
     """Eq. 1: μ = (1 − 1/n) μ + x/n, then σ² = (1 − 1/n) σ² + (μ − x)²/n."""
     d = len(x)
-    node[COUNT] = min(node[COUNT] + 1, MAX_COUNT)
+    node[COUNT] = min(node[COUNT] + 1, max_count)
     share = 1 / np.float64(node[COUNT])
     for i in range(d):
         node[i] = (1 - share) * node[i] + share * x[i]
@@ -108,14 +139,14 @@ def _derive(node: Floats, floor: float) -> None:
 def _learn(
     xs: Floats, weights: Floats, nodes: int, tables: Tables, rules: tuple[float, ...]
 ) -> tuple[int, int]:
-    tolerance, initial_variance, floor, rate, discount = rules
+    tolerance, initial_variance, floor, max_count, rate, discount = rules
     d = xs.shape[1]
     for row in range(len(xs)):
         choice, mismatch = _rate(xs[row], weights, nodes)
         active, winner = resonate(choice, mismatch, tolerance)
         if winner >= 0:
             propagate(tables, active, rate, discount)
-            _update(xs[row], weights[:, winner])
+            _update(xs[row], weights[:, winner], max_count)
         elif nodes == weights.shape[1]:
             return row, nodes
         else:

@@ -47,7 +47,7 @@ class Lpart(ArtMemory):
 
     def _read(self, xs: Floats) -> Doubles:
         rules = (self.settings.choice, self._tolerance)
-        return _read(xs, self.weights, len(self), self.density.tables, rules)
+        return read_boxes(xs, self.weights, len(self), self.density.tables, rules)
 
 
 @compiled
@@ -109,9 +109,10 @@ def _learn(
 
 
 @compiled
-def _read(
+def read_boxes(
     xs: Floats, weights: Floats, nodes: int, tables: Tables, rules: tuple[float, ...]
 ) -> Doubles:
+    """Return `resonance.read` for each row. `rules` are α and the tolerance."""
     alpha, tolerance = rules
     readings = np.empty((len(xs), 4))
     for row in range(len(xs)):

@@ -17,9 +17,8 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Empty, String
 
 from lpart_ros.bags.messages import AUDIO, COMPRESSED_IMAGE, IMAGE, INPUT_TOPICS, LEARNERS
-from lpart_ros.encoders import load_encoder
 from lpart_ros.errors import one_line
-from lpart_ros.learning import Label, Pipeline, Refused, Seen
+from lpart_ros.learning import Label, Refused, Seen, build_pipeline
 from lpart_ros.nodes.messages import prediction_message, taught_message
 from lpart_ros.nodes.parameters import declare_preset
 from lpart_ros.nodes.running import Spin
@@ -40,8 +39,8 @@ class LearnerNode(LifecycleNode):
     def __init__(self) -> None:
         super().__init__(LEARNERS[self.kind])
         settings = declare_preset(self, writable=["learn"])
-        encoder = load_encoder(settings, self.kind)
-        self._pipeline = Pipeline.build(encoder, settings, self.get_fully_qualified_name())
+        self._pipeline = build_pipeline(settings, self.kind, self.get_fully_qualified_name())
+        encoder = self._pipeline.perceiver.encoder
         self._predictions = self.create_publisher(msg.Prediction, "~/prediction", DEEP)
         self._taught = self.create_publisher(msg.Taught, "~/taught", DEEP)
         self._handled = self.create_publisher(Empty, "~/handled", DEEP)

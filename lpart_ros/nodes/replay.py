@@ -60,7 +60,7 @@ class Replay(Node):
         player = Player(self, spin, IMAGE if dataset.kind == "image" else AUDIO, learner)
         player.connect(needs_learner=s.test or not s.speed)
 
-        stream = draw_stream(dataset.train.labels, s.labels, s.seed)
+        stream = draw_stream(dataset.train.labels, s.labels, s.seed, s.order)
         scenes = stage(dataset.train, stream, self.get_clock().now().nanoseconds)
         end = self._stream(player, scenes, s.speed, every=-(-len(dataset.train) // REPORTS))
         if s.test:

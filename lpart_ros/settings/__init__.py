@@ -2,6 +2,9 @@
 
 from lpart_ros.settings.declaration import Group, Rule, Value
 from lpart_ros.settings.groups import (
+    ARLET,
+    ORDERS,
+    ArletSettings,
     ArtSettings,
     GlartSettings,
     LpartSettings,
@@ -14,7 +17,10 @@ from lpart_ros.settings.groups import (
 from lpart_ros.settings.presets import DEFAULT_PRESET, load_preset, preset_names
 
 __all__ = [
+    "ARLET",
     "DEFAULT_PRESET",
+    "ORDERS",
+    "ArletSettings",
     "ArtSettings",
     "GlartSettings",
     "Group",

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 
 from lpart_ros.settings.declaration import Group, setting
 
+ORDERS = ("shuffled", "by-class", "episodes")
+ARLET = "arlet"
+"""The `encoder` that is trained from the stream."""
+
 
 @dataclass(frozen=True)
 class ArtSettings(Group):
@@ -44,6 +48,9 @@ class GlartSettings(ArtSettings):
     deviation_floor: float = setting(
         0.5, "The least standard deviation, as a share of γ.", (1e-3, 1)
     )
+    max_count: int = setting(
+        2**23, "Where n stops rising. A low one lets a node follow change.", (1, 2**23)
+    )
 
 
 @dataclass(frozen=True)
@@ -73,10 +80,27 @@ class TrainSettings(Group):
 
 
 @dataclass(frozen=True)
+class ArletSettings(Group):
+    """ARLET's losses. Its network, batches and margin are those of `train`."""
+
+    passes: int = setting(1, "For `lpart eval`; 2 clusters anew with the encoder frozen.", (1, 2))
+    elbo_weight: float = setting(1.0, "The weight of L_f.", (0, 1e6))
+    inter_weight: float = setting(0.1, "λ_inter, per pixel value.", (0, 1e6))
+    intra_weight: float = setting(0.01, "λ_intra, per pixel value.", (0, 1e6))
+    inter_threshold: float = setting(0.35, "ρ_inter: a higher divergence pushes apart.", (0, 1))
+    intra_threshold: float = setting(
+        0.5, "ρ_intra: a higher entropy makes a node spread.", (0, 100)
+    )
+    inertia: float = setting(
+        0.9, "The share of its weights that the encoder in use keeps at a step.", (0, 0.999)
+    )
+
+
+@dataclass(frozen=True)
 class Settings(Group):
     """What a learner node and the command line share."""
 
-    encoder: str = setting("", "The file that `lpart train` wrote.")
+    encoder: str = setting("", "The file that `lpart train` wrote, or arlet to learn one live.")
     memory: str = setting("lpart", "The concept memory.", choices=("lpart", "glart"))
     device: str = setting("auto", "Where the encoder runs: auto, cpu, cuda or cuda:N.")
     learn: bool = setting(True, "False: predict only. Can be changed while a node runs.")
@@ -89,6 +113,7 @@ class Settings(Group):
     lpart: LpartSettings = LpartSettings()
     glart: GlartSettings = GlartSettings()
     train: TrainSettings = TrainSettings()
+    arlet: ArletSettings = ArletSettings()
 
 
 @dataclass(frozen=True)
@@ -111,6 +136,7 @@ class ReplaySettings(Group):
     topic: str = setting("", "The bag's image or sound topic, when it has several.")
     label_topic: str = setting("", "The bag's label topic, when it has several.")
     labels: float = setting(0.01, "The share of a data set's samples that are labelled.", (0, 1))
+    order: str = setting(ORDERS[0], "The order of a data set's samples.", choices=ORDERS)
     seed: int = setting(0, "Seeds a data set's order and labels.", (0, 2**31 - 1))
     learner: str = setting("", "The node to teach. Empty: camera_learner or sound_learner.")
     speed: float = setting(1.0, "Times real time; 0 is as fast as the learner answers.", (0, 1e4))

@@ -1,0 +1,35 @@
+"""The nearest class mean: the simplest use of the same features and labels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.metrics import pairwise_distances_argmin
+
+from lpart_ros.arrays import Doubles, Floats
+from lpart_ros.memory import Prediction
+
+
+class NearestMean:
+    """Keeps each class's mean vector. Samples with no label are ignored."""
+
+    def __init__(self) -> None:
+        self._sums: dict[str, Doubles] = {}
+
+    def __len__(self) -> int:
+        """Return the number of classes."""
+        return len(self._sums)
+
+    def learn_many(self, xs: Floats, labels: Sequence[str | None]) -> None:
+        """Add the labelled rows to their classes."""
+        for row, label in enumerate(labels):
+            if label is not None:  # The last entry counts the samples.
+                self._sums[label] = self._sums.get(label, 0) + np.append(xs[row], 1.0)
+
+    def predict_many(self, xs: Floats) -> Sequence[Prediction]:
+        """Name each row after the nearest mean."""
+        if not self._sums:
+            return [Prediction()] * len(xs)
+        sums, answers = np.array(list(self._sums.values())), [Prediction(y) for y in self._sums]
+        return [answers[i] for i in pairwise_distances_argmin(xs, sums[:, :-1] / sums[:, -1:])]

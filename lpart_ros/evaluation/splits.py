@@ -1,0 +1,108 @@
+"""A data set in the form that a model takes, and one trial of a model on it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lpart_ros.datasets import Dataset
+from lpart_ros.datasets.pictures import Pictures, input_for, prepare
+from lpart_ros.datasets.streams import Stream
+from lpart_ros.encoders import Encoder
+from lpart_ros.encoders.inputs import Input
+from lpart_ros.errors import InputError
+from lpart_ros.evaluation.metrics import Score, forgetting
+from lpart_ros.memory import Prediction
+from lpart_ros.settings import Settings
+
+CHECKPOINTS = 10
+
+
+class Model(Protocol):
+    """A memory on vectors, or something that learns end to end from pictures."""
+
+    def __len__(self) -> int:
+        """Return the number of nodes."""
+
+    def learn_many(self, inputs: Any, labels: Sequence[str | None], /) -> None:
+        """Learn a stream."""
+
+    def predict_many(self, inputs: Any, /) -> Sequence[Prediction]:
+        """Answer, and change nothing."""
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Both splits as vectors or as pictures, one a sample."""
+
+    train: NDArray[Any]
+    train_labels: Sequence[str]
+    test: NDArray[Any]
+    test_labels: Sequence[str]
+    encoder_labels: int | None
+    """How many labels the vectors' encoder saw. None: pictures, so it sees the stream's."""
+
+    def trial(self, model: Model, stream: Stream) -> Score:
+        """Show the stream to a model, and score it on the test split, which it never learns."""
+        model.learn_many(self.train[stream.order], stream.labels)
+        return self.score(model, stream)
+
+    def score(self, model: Model, stream: Stream) -> Score:
+        """Score a model that has been shown the stream."""
+        count = stream.label_count
+        return Score.of(
+            model.predict_many(self.test),
+            self.test_labels,
+            nodes=len(model),
+            encoder_labels=count if self.encoder_labels is None else self.encoder_labels,
+            stream_labels=count,
+        )
+
+    def follow(self, model: Model, stream: Stream) -> dict[str, Any]:
+        """Run a trial, testing on the way. Return the accuracy by checkpoint and the forgetting."""
+        truths, rights = np.array(self.test_labels), []
+        for part in stream.parts(CHECKPOINTS):
+            model.learn_many(self.train[part.order], part.labels)
+            rights.append(np.array([p.label for p in model.predict_many(self.test)]) == truths)
+        right, first = np.array(rights), truths == self.train_labels[stream.order[0]]
+        return {
+            "accuracy": right[-1].mean(),
+            "forgetting": forgetting(right, truths),
+            "curve": right.mean(1).tolist(),
+            "first_class_curve": (right[:, first].sum(1) / max(first.sum(), 1)).tolist(),
+        }
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Both splits of a data set as pictures."""
+
+    train: Pictures
+    test: Pictures
+
+    @classmethod
+    def read(
+        cls,
+        dataset: Dataset,
+        settings: Settings,
+        preprocessing: Input | None = None,
+        progress: bool = False,
+    ) -> Splits:
+        """Read a data set, with the given preprocessing or the one that suits it."""
+        if not len(dataset.test):
+            raise InputError(f"{dataset.name} has nothing to score; add test/<class>/<file>")
+        chosen = preprocessing or input_for(dataset.train, settings.train)
+        return cls(*(prepare(s, chosen, settings, progress) for s in (dataset.train, dataset.test)))
+
+    def pictures(self) -> Bench:
+        """Return the bench for a model that learns end to end."""
+        return Bench(self.train.best, self.train.labels, self.test.best, self.test.labels, None)
+
+    def encoded(self, encoder: Encoder) -> Bench:
+        """Return the bench for a memory on this encoder."""
+        train, test = encoder.encode(self.train.best), encoder.encode(self.test.best)
+        return Bench(train, self.train.labels, test, self.test.labels, encoder.labels)

@@ -1,0 +1,50 @@
+"""Builds the pipeline and the encoder that the settings describe."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lpart_ros.encoders import Encoder, load_encoder
+from lpart_ros.encoders.inputs import Examples, default_input
+from lpart_ros.learning.learner import Learner
+from lpart_ros.learning.perceiver import Perceiver
+from lpart_ros.learning.pipeline import Pipeline
+from lpart_ros.memory import build_memory
+from lpart_ros.settings import ARLET, Settings
+
+if TYPE_CHECKING:
+    from lpart_ros.encoders.vae import Vae
+
+
+def build_pipeline(
+    settings: Settings, kind: str, source: str, encoder: Encoder | None = None, seed: int = 0
+) -> Pipeline:
+    """Return a pipeline with an empty memory, warmed up so that the first sample is quick."""
+    learner: Learner
+    if encoder is None and settings.encoder == ARLET:
+        from lpart_ros.learning.arlet import Arlet, ArletLearner
+
+        encoder = arlet = Arlet(default_input(kind, settings.train), settings, seed)
+        learner = ArletLearner(arlet, settings.learn)
+    else:
+        encoder = load_encoder(settings, kind) if encoder is None else encoder
+        learner = Learner(build_memory(settings), encoder.identity, settings.learn)
+
+    vector = encoder.encode(np.zeros((1, *encoder.input.shape), np.uint8))[0]
+    scratch = build_memory(settings)
+    scratch.learn_one(vector, "warm-up")
+    scratch.predict_one(vector)
+    return Pipeline(Perceiver(encoder, source), learner, settings)
+
+
+def fit_encoder(examples: Examples, settings: Settings, seed: int, progress: bool = False) -> Vae:
+    """Train the VAE or, for ARLET, stream the examples and freeze what it has become."""
+    from lpart_ros.encoders.devices import choose_device
+    from lpart_ros.encoders.training import train_vae
+    from lpart_ros.learning.arlet import train_arlet
+
+    if settings.encoder == ARLET:
+        return train_arlet(examples, settings, seed, progress)
+    return train_vae(examples, settings.train, choose_device(settings.device), seed, progress)
