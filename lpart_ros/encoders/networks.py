@@ -54,6 +54,10 @@ class ConvEncoder(nn.Module):
         outputs: Tensor = self.head(self.pattern(maps.flatten(1)) + self.tone(tone.flatten(1)))
         return outputs
 
+    def amplify(self, gain: float) -> None:
+        """Scale the last layer's weights."""
+        self.head.get_parameter("2.weight").detach().mul_(gain)
+
 
 class ConvDecoder(nn.Module):
     """The encoder's mirror image, at half its width. It gives each pixel's logit."""

@@ -25,6 +25,10 @@ from lpart_ros.memory import Glart, Prediction
 from lpart_ros.progress import progress_bar
 from lpart_ros.settings import ARLET, Settings
 
+INITIAL_GAIN = 2.0
+"""Untrained, the encoder must already send unlike things to different nodes: a single cluster gives
+the losses nothing to work on, and the first labels would all land on it."""
+
 
 @dataclass(frozen=True, eq=False)
 class _Kept:
@@ -56,6 +60,7 @@ class Arlet:
         self.hardware = describe_device(device)
         self.memory = Glart(**vars(settings.glart))
         self.network = Autoencoder(self.input.shape, train.channels, train.latent_size, seed)
+        self.network.encoder.amplify(INITIAL_GAIN)
         self._trainer = ArletTrainer(self.network.to(device), preprocessing, settings, seed)
         self._size = train.batch_size
         self._batch: list[tuple[Pixels, Floats]] = []
@@ -117,7 +122,7 @@ class Arlet:
         rehearsed = self._next_labels()
         taught = np.concatenate([pictures[:0], *(kept.pictures for kept in rehearsed)])
         classes = class_numbers([kept.label for kept in rehearsed for _ in kept.pictures])
-        lesson = Lesson(pictures, clusters, taught, classes)
+        lesson = Lesson(pictures, vectors, clusters, taught, classes)
         self._running = self._thread.submit(self._trainer.step, lesson), rehearsed
 
     def _adopt(self) -> None:

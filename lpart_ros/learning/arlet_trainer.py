@@ -28,6 +28,7 @@ class Lesson:
     """A batch of the stream with the clusters that it matched, and some taught pictures."""
 
     pictures: Pixels
+    vectors: Floats
     clusters: Clusters
     taught: Pixels
     classes: Indices
@@ -66,7 +67,9 @@ class ArletTrainer:
             varied = augment(as_images(lesson.taught, network.device), self._input, self._generator)
             inputs = torch.cat([images, varied])
         latents = network.encoder(inputs)[:, : network.latent_size]
-        means, variances = _through_clusters(latents[: len(images)], lesson.clusters)
+        means, variances = _through_clusters(
+            latents[: len(images)], lesson.vectors, lesson.clusters
+        )
         elbo = negative_elbo(network, means, variances.log(), images, self._generator)
 
         densities = latents.new_tensor(lesson.clusters.densities)
@@ -81,16 +84,20 @@ class ArletTrainer:
         return s.elbo_weight * elbo + math.prod(self._input.shape) * metric
 
 
-def _through_clusters(latents: Tensor, clusters: Clusters) -> tuple[Tensor, Tensor]:
+def _through_clusters(
+    latents: Tensor, vectors: Floats, clusters: Clusters
+) -> tuple[Tensor, Tensor]:
     """Return μ_J and σ²_J as functions of the samples that went into them.
 
-    The values are the memory's own. The gradient is that of Eq. 1, in which a sample has the share
-    1/n of its cluster's mean and variance.
+    The gradient is that of Eq. 1, in which a sample has the share 1/n of its cluster's mean and
+    variance. The memory saw the samples a few steps ago, as `vectors`, so each mean is carried
+    along to where its sample is now; gradients taken at the old place make training swing.
     """
 
     def gradient_of(term: Tensor) -> Tensor:
         return (term - term.detach()) / latents.new_tensor(clusters.counts)[:, None]
 
-    means = SPAN * latents.new_tensor(clusters.means) + gradient_of(latents)
+    offsets = SPAN * latents.new_tensor(clusters.means - vectors)
+    means = latents.detach() + offsets + gradient_of(latents)
     spread = gradient_of((means - latents).square())
     return means, SPAN**2 * latents.new_tensor(clusters.variances) + spread

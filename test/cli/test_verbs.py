@@ -133,3 +133,20 @@ def test_a_closed_pipe_ends_a_run_quietly(lpart, digit_encoder, tmp_path):
         assert b'"stamp"' in process.stdout.readline()
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize(("seen", "count"), [("all", 1348), ("stream", 135), ("none", 0)])
+def test_the_encoders_labels_can_be_chosen(lpart, seen, count):
+    options = ["--labels", 0.1, "--encoder-labels", seen, "--set", "train.min_steps=5"]
+    (result,) = lpart("eval", "digits", *options, "--json")
+    assert (result["encoder_labels"], result["stream_labels"]) == (count, 135)
+
+
+def test_arlet_runs_in_one_pass_or_two_and_leaves_an_encoder(lpart, tmp_path):
+    options = ["digits", "--preset", "arlet", "--labels", 0.1, "--set", "train.min_steps=200"]
+    lpart("train", *options, "--out", tmp_path / "encoder")
+    (one,) = lpart("eval", *options, "--json")
+    (two,) = lpart("eval", *options, "--set", "arlet.passes=2", "--json")
+    (kept,) = lpart("eval", *options, "--encoder", tmp_path / "encoder", "--json")
+    assert 0.5 < one["accuracy"] < two["accuracy"] == kept["accuracy"]
+    assert one["encoder_labels"] == two["encoder_labels"] == 135

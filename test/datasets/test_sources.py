@@ -1,4 +1,5 @@
 import gzip
+import itertools
 import os
 import pickle
 import shutil
@@ -139,3 +140,12 @@ def test_a_stream_shows_each_sample_once_with_its_own_label(count, rate, seed):
     assert sorted(stream.order) == list(range(count))
     assert abs(stream.label_count - rate * count) <= 1
     assert all(kept in (None, y) for kept, y in zip(stream.labels_by_index(), labels, strict=True))
+
+
+@pytest.mark.parametrize(("order", "runs"), [("by-class", [3]), ("episodes", range(4, 10))])
+def test_other_orders_keep_the_same_labels(order, runs):
+    labels = list("abc") * 300
+    stream = draw_stream(labels, 0.1, 0, order)
+    assert len(list(itertools.groupby(labels[index] for index in stream.order))) in runs
+    shuffled = draw_stream(labels, 0.1, 0).reshuffled(1)
+    assert stream.labels_by_index() == shuffled.labels_by_index()

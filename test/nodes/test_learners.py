@@ -50,6 +50,18 @@ def test_a_camera_is_taught_by_naming_what_it_sees(start, probe, colour_encoder,
     assert "runs on c" in node.output
 
 
+def test_an_arlet_node_learns_from_nothing(start, probe):
+    start("camera_learner", preset="arlet", **{"train.batch_size": 8})
+    camera = probe.attach("camera_learner").publisher(Image, "image")
+    answers = []
+    for number, colour in enumerate(list(COLOURS) * 50):
+        answers.append(probe.show(camera, frame(colour, at(number))))
+        if number < 3:
+            probe.teach(colour)
+    assert [answer.label for answer in answers[3:]] == list(COLOURS) * 49
+    assert all(answer.certain for answer in answers[-30:])
+
+
 def test_a_learner_that_fell_behind_takes_the_newest_frame(start, probe, colour_encoder):
     node = start("camera_learner", encoder=colour_encoder)
     camera = probe.attach("camera_learner").publisher(Image, "image")

@@ -15,13 +15,14 @@ NUMBERS = ("confidence", "entropy", "scarcity", "novelty")
     [
         ("camera_learner", None, "digit_encoder", "lpart", 0.05),
         ("camera_learner", None, "digit_encoder", "glart", 0.05),
+        ("camera_learner", None, None, "arlet", 0.05),
         ("sound_learner", "tones", "tone_encoder", "lpart", 0.3),
     ],
 )
 def test_a_bag_gives_live_what_it_gives_offline(
     start, probe, lpart, request, tmp_path, learner, source, encoder, preset, rate
 ):
-    bag, encoder = tmp_path / "bag", request.getfixturevalue(encoder)
+    bag, encoder = tmp_path / "bag", request.getfixturevalue(encoder) if encoder else "arlet"
     lpart(
         "bag",
         request.getfixturevalue(source) if source else "digits",

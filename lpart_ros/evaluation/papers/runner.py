@@ -63,5 +63,9 @@ def _results(plan: Any) -> Result:
 def _run(trial: Trial) -> tuple[Path, Result]:
     import torch
 
+    threads = torch.get_num_threads()
     torch.set_num_threads(1)  # Sums, and so results, must not depend on the number of jobs.
-    return trial.path, trial.function(trial.study, *trial.arguments)
+    try:
+        return trial.path, trial.function(trial.study, *trial.arguments)
+    finally:
+        torch.set_num_threads(threads)
