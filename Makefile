@@ -4,12 +4,13 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 
 # A ROS 2 that is sourced is used, and never mixed with the wheels: a change rebuilds .venv.
-ROS := $(if $(filter-out $(abspath $(VENV)),$(subst :, ,$(AMENT_PREFIX_PATH))),sourced,wheels)
+PREFIXES := $(filter-out $(abspath $(VENV)),$(subst :, ,$(AMENT_PREFIX_PATH)))
+ROS := $(if $(wildcard $(PREFIXES:%=%/share/rclpy)),sourced,wheels)
 
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 export LD_LIBRARY_PATH := $(abspath $(VENV))/lib$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
 
-.PHONY: demo test lint install
+.PHONY: demo test lint bench install
 
 demo: install
 	@$(BIN)/python scripts/demo.py
@@ -22,6 +23,10 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/python benchmarks/memories.py
+	$(BIN)/python benchmarks/interfaces.py
 
 install: $(VENV)/messages.done
 

@@ -23,7 +23,7 @@ setup(
     python_requires=">=3.10",
     install_requires=[
         "joblib>=1.4",
-        "numba>=0.57",
+        "numba>=0.57,!=0.58.0",
         "numpy>=1.21",
         "opencv-python-headless>=4.5",
         "pyyaml>=5.4",
@@ -34,6 +34,7 @@ setup(
         "scipy>=1.8",
         "sounddevice>=0.4",
         "soundfile>=0.12",
+        "soundfile<0.14; python_version < '3.11'",  # Later ones fail on Humble's NumPy.
         "soxr>=0.3",
         "torch>=2.1",
         "tqdm>=4.60",

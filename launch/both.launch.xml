@@ -1,7 +1,8 @@
 <launch>
   <!-- The camera and the microphone. Every other argument of their launch files goes to both. -->
-  <arg name="camera_encoder" default="" description="The encoder for images"/>
-  <arg name="sound_encoder" default="" description="The encoder for sound"/>
+  <arg name="encoder" default="" description="For both; only arlet suits both"/>
+  <arg name="camera_encoder" default="$(var encoder)" description="The encoder for images"/>
+  <arg name="sound_encoder" default="$(var encoder)" description="The encoder for sound"/>
 
   <group>
     <include file="$(find-pkg-share lpart_ros)/launch/camera.launch.xml">

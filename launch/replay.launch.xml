@@ -6,6 +6,8 @@
   <arg name="topic" default="" description="The bag's image or sound topic, when it has several"/>
   <arg name="label_topic" default="" description="The bag's label topic, when it has several"/>
   <arg name="labels" default="" description="The share of a data set's samples that are labelled"/>
+  <arg name="order" default="" description="shuffled, by-class or episodes"/>
+  <arg name="seed" default="" description="Seeds a data set's order and labels"/>
   <arg name="speed" default="" description="Times real time; 0 is as fast as the learner answers"/>
   <arg name="test" default="" description="true: score the test split at the end"/>
   <arg name="namespace" default="" description="The namespace of the nodes"/>
@@ -17,6 +19,8 @@
     <param name="topic" value="$(var topic)" type="str"/>
     <param name="label_topic" value="$(var label_topic)" type="str"/>
     <param name="labels" value="$(var labels)" type="str"/>
+    <param name="order" value="$(var order)" type="str"/>
+    <param name="seed" value="$(var seed)" type="str"/>
     <param name="speed" value="$(var speed)" type="str"/>
     <param name="test" value="$(var test)" type="str"/>
   </node>

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -71,3 +72,9 @@ def test_help_and_the_memories_load_neither_torch_nor_ros():
         "assert not {'torch', 'rclpy'} & set(sys.modules)"
     )
     assert "--preset" in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def test_the_reference_page_is_up_to_date():
+    root = Path(__file__).parents[1]
+    page = subprocess.check_output([sys.executable, root / "scripts" / "settings_page.py"])
+    assert page == (root / "docs" / "settings.md").read_bytes()

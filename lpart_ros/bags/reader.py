@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from rosbags.highlevel import AnyReader
+from rosbags.highlevel import AnyReader, AnyReaderError
 
-from lpart_ros.bags.messages import KINDS, LABEL_TOPICS, LEARNERS, Message, typestore
+from lpart_ros.bags.messages import KINDS, LABEL, LABEL_TOPICS, LEARNERS, Message, typestore
 from lpart_ros.errors import InputError, one_line
+
+log = logging.getLogger(__name__)
 
 
 class Bag:
@@ -40,10 +43,16 @@ class Bag:
         with self._open() as reader:
             topics = [self.topic, *self.label_topics]
             chosen = [c for c in reader.connections if c.topic in topics]
+            damaged = 0
             for connection, time, data in reader.messages(chosen):
-                yield Message(
-                    time, connection.msgtype, reader.deserialize(data, connection.msgtype)
-                )
+                try:
+                    content = reader.deserialize(data, connection.msgtype)
+                except (AnyReaderError, ValueError):
+                    damaged += 1
+                    continue
+                yield Message(time, connection.msgtype, content)
+        if damaged:
+            log.warning("passed over %d damaged messages in %s", damaged, self.path)
 
     @contextmanager
     def _open(self) -> Iterator[AnyReader]:
@@ -75,7 +84,9 @@ class Bag:
         nodes: dict[str, list[str]] = {}
         for topic, kind in sorted(types.items()):
             node, _, name = topic.rpartition("/")
-            is_label = kind in LABEL_TOPICS and (name in ("label", "labels") or "lpart" in kind)
+            is_label = kind in LABEL_TOPICS and (
+                name.endswith(("label", "labels")) or kind == LABEL
+            )
             if is_label and node.rpartition("/")[2] not in others:
                 nodes.setdefault(node, []).append(topic)
         found = [topic for topics in nodes.values() for topic in topics]

@@ -17,6 +17,9 @@ from lpart_ros.sensors.stamps import SECOND, nanoseconds
 from lpart_ros.sensors.windows import Window, Windower
 from lpart_ros.settings import SoundSettings
 
+GRACE = SECOND  # How much later than usual a message may be before its stream counts as stopped.
+MAX_CHUNK = 2 * SECOND  # Longer chunks are whole clips, and say nothing of when more will come.
+
 
 @dataclass(eq=False)
 class Observation:
@@ -49,8 +52,15 @@ class Feed(Protocol):
     def period(self) -> int:
         """The usual time between observations, or 0 while that is unknown."""
 
+    @property
+    def patience(self) -> int:
+        """How long after its last message the stream counts as stopped."""
+
     def receive(self, message: Any, now: int) -> list[Observation]:
         """Take a message. `now` stands in for a stamp of zero."""
+
+    def flush(self) -> list[Observation]:
+        """Return what was held back for input that has not come."""
 
     def latest(self) -> tuple[int, int] | None:
         """Return the span of stamps that a label with no stamp names."""
@@ -76,6 +86,15 @@ class CameraFeed:
         gaps = [after - before for before, after in pairwise(self._stamps) if after > before]
         return statistics.median_low(gaps) if gaps else 0
 
+    @property
+    def patience(self) -> int:
+        """A little more than a period."""
+        return GRACE + self.period
+
+    def flush(self) -> list[Observation]:
+        """Return nothing: no frame is held back."""
+        return []
+
     def receive(self, message: Any, now: int) -> list[Observation]:
         """Take a frame, and leave it undecoded."""
         stamp = nanoseconds(message.header.stamp) or now
@@ -97,6 +116,9 @@ class SoundFeed:
     def __init__(self, window: float, settings: SoundSettings) -> None:
         self._windower = Windower(window, settings)
         self.period = round(min(settings.hop, window) * SECOND)
+        self.patience = GRACE
+        self._arrival: int | None = None
+        self._frame_id = ""
 
     @property
     def position(self) -> int:
@@ -104,16 +126,22 @@ class SoundFeed:
         return self._windower.position
 
     def receive(self, message: Any, now: int) -> list[Observation]:
-        """Take a chunk. Chunks with no stamps follow one another, from the first one's arrival."""
-        stamp = nanoseconds(message.header.stamp) or (None if self.position else now)
-        windows = self._windower.push(decode_sound(message), stamp)
-        return [self._observe(window, message.header.frame_id) for window in windows]
+        """Take a chunk. One with no stamp follows the last, unless the stream had stopped."""
+        sound, stamp = decode_sound(message), nanoseconds(message.header.stamp) or None
+        if stamp is None and (self._arrival is None or now - self._arrival >= self.patience):
+            stamp = max(now, self.position + self.patience) if self.position else now
+        self._arrival, self._frame_id = now, message.header.frame_id
+        self.patience = GRACE + min(len(sound.samples) * SECOND // sound.rate, MAX_CHUNK)
+        return [self._observe(window) for window in self._windower.push(sound, stamp)]
+
+    def flush(self) -> list[Observation]:
+        """Return the windows of a sound that the stream broke off in."""
+        return [self._observe(window) for window in self._windower.flush()]
 
     def latest(self) -> tuple[int, int] | None:
         """Return the span of the latest sound."""
         return self._windower.latest()
 
-    @staticmethod
-    def _observe(window: Window, frame_id: str) -> Observation:
+    def _observe(self, window: Window) -> Observation:
         size = window.sound.samples.nbytes
-        return Observation(window.start, window.stamp, frame_id, size, lambda: window.sound)
+        return Observation(window.start, window.stamp, self._frame_id, size, lambda: window.sound)

@@ -22,7 +22,6 @@ class History:
         self._entries: deque[tuple[int, Observation]] = deque()
         self._undecoded: dict[Observation, None] = {}  # An ordered set.
         self._bytes = 0
-        self._clock = 0
         self._arrival = 0
         self.forgotten: Observation | None = None
         """The last observation that grew too old."""
@@ -33,27 +32,35 @@ class History:
 
     def add(self, observation: Observation, now: int) -> None:
         """Append an observation that arrived at `now`."""
+        clock = 0
         if self._entries:
-            advance = observation.stamp - self._entries[-1][1].stamp
-            self._clock += advance if advance > 0 else max(now - self._arrival, 0)
+            clock, last = self._entries[-1]
+            advance = observation.stamp - last.stamp
+            clock += advance if advance > 0 else max(now - self._arrival, 0)
         self._arrival = now
-        self._entries.append((self._clock, observation))
+        self._entries.append((clock, observation))
         self._undecoded[observation] = None
         self._bytes += observation.size
 
+    def rewind(self, stamp: int) -> None:
+        """Forget the newest observations, back to those from before `stamp`."""
+        while self._entries and self._entries[-1][1].stamp >= stamp:
+            self._uncount(self._entries.pop()[1])
+        if not self._entries:
+            self.forgotten = None
+
     def release(self, observation: Observation, fault: str = "") -> None:
         """Drop an observation's raw data."""
-        if observation in self._undecoded:
-            del self._undecoded[observation]
-            self._bytes -= observation.size
-            observation.read, observation.fault = None, fault
+        self._uncount(observation)
+        observation.read, observation.fault = None, fault
 
     def trim(self, spare_from: int | None = None) -> None:
         """Drop what is too old, unless its stamp is `spare_from` or later; then keep the budget."""
-        while self._entries:
+        while len(self._entries) > 1:
             time, oldest = self._entries[0]
             spared = spare_from is not None and oldest.stamp >= spare_from
-            young = self._clock - time <= self._window
+            # Age counts from the last but one, so that a single wild stamp erases nothing.
+            young = self._entries[-2][0] - time <= self._window
             if (young or spared) and len(self._entries) <= MAX_OBSERVATIONS:
                 break
             self.release(oldest)
@@ -63,3 +70,8 @@ class History:
                 next(iter(self._undecoded)),
                 "it was skipped, and is no longer kept; label sooner, or raise frame_budget",
             )
+
+    def _uncount(self, observation: Observation) -> None:
+        if observation in self._undecoded:
+            del self._undecoded[observation]
+            self._bytes -= observation.size

@@ -28,19 +28,14 @@ class Pipeline:
         self._timeline = Timeline(feed_for(perceiver.encoder.input, settings), settings)
         self._interval = SECOND / settings.max_rate if settings.max_rate else 0
         self._slot: int | None = None
-        self._unseen: list[Observation] = []
         self._refusals: list[Refused] = []
 
     def receive(self, message: Any, now: int) -> None:
         """Take an image or sound message that arrived at `now`."""
         try:
-            observations = self._timeline.receive(message, now)
+            self._timeline.receive(message, now)
         except InputError as error:
             self._refusals.append(Refused(str(error)))
-            return
-        self._unseen += [o for o in observations if self._within_rate(o.stamp)]
-        if self._timeline.feed.skips:
-            del self._unseen[:-1]
 
     def label(self, label: Label, now: int) -> None:
         """Take a label that arrived at `now`. `advance` answers it, at once or later."""
@@ -50,9 +45,10 @@ class Pipeline:
         """Yield what happens next. A `now` of None says that the stream has ended."""
         while self._refusals:
             yield self._refusals.pop(0)
-        while self._unseen:
+        due = [o for o in self._timeline.fresh(now) if self._within_rate(o.stamp)]
+        for observation in due[-1:] if self._timeline.feed.skips else due:
             try:
-                for sample in self._perceive(self._unseen.pop(0)):
+                for sample in self._perceive(observation):
                     yield Seen(sample, self.learner.predict(sample))
                     self.learner.learn(sample)
             except InputError as error:

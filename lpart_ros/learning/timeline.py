@@ -7,15 +7,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lpart_ros.errors import InputError
-from lpart_ros.learning.feeds import Feed, Observation
+from lpart_ros.learning.feeds import GRACE, Feed, Observation
 from lpart_ros.learning.history import History
 from lpart_ros.learning.records import Label
 from lpart_ros.memory.checks import check_label
-from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.sensors.stamps import SECOND, nanoseconds
 from lpart_ros.settings import Settings
 
 TOLERANCE = 1.5  # Sample periods between a label and its sample.
-GRACE = SECOND  # How long a label that has a sample waits for a stream that has stopped.
 MAX_SPAN = 600 * SECOND
 MAX_WAITING = 1000
 
@@ -41,7 +40,7 @@ class Timeline:
     """A label waits until the stream has passed what it names, so it may come early or late.
 
     `now` is the time of arrival: a node's clock, or the time at which a bag recorded a message.
-    It only decides how long to wait when the stream stops.
+    It only decides how long to wait when the stream stops. None says that it has ended.
     """
 
     def __init__(self, feed: Feed, settings: Settings) -> None:
@@ -49,16 +48,29 @@ class Timeline:
         self._window = round(settings.label_window * SECOND)
         self.history = History(self._window + GRACE, round(settings.frame_budget * 1e6))
         self._arrival: int | None = None
+        self._stamp = 0
+        self._fresh: list[Observation] = []
         self._waiting: list[_Waiting] = []
         self._matched: list[Match] = []
 
-    def receive(self, message: Any, now: int) -> list[Observation]:
-        """Take a sensor's message, and return its observations."""
-        observations = self.feed.receive(message, now)
+    def receive(self, message: Any, now: int) -> None:
+        """Take a sensor's message."""
+        stamp = nanoseconds(message.header.stamp)
+        if stamp and stamp < self._stamp - max(TOLERANCE * self.feed.period, SECOND // 10):
+            # The clock has jumped back, as in a bag that loops: old stamps will mean new samples.
+            self._add(self.feed.flush(), now)
+            self._resolve(None)
+            self.history.rewind(stamp)
+        self._stamp = stamp
+        self._add(self.feed.receive(message, now), now)
         self._arrival = now
-        for observation in observations:
-            self.history.add(observation, now)
-        return observations
+
+    def fresh(self, now: int | None) -> list[Observation]:
+        """Return the observations that are new since the last call."""
+        if self._arrival is not None and self._has_stopped(now):
+            self._add(self.feed.flush(), self._arrival)
+        fresh, self._fresh = self._fresh, []
+        return fresh
 
     def submit(self, label: Label, now: int) -> None:
         """Take a label. `settle` yields exactly one match for it, now or later."""
@@ -68,16 +80,31 @@ class Timeline:
             self._matched.append(Match(label, error=str(error)))
 
     def settle(self, now: int | None) -> Iterator[Match]:
-        """Yield the labels that need wait no longer. A `now` of None means the stream has ended."""
-        waiting, self._waiting = self._waiting, []
-        for entry in waiting:
-            if match := self._match(entry, overdue=now is None or now >= entry.deadline):
-                self._matched.append(match)
-            else:
-                self._waiting.append(entry)
+        """Yield the labels that need wait no longer."""
+        self._resolve(now)
         while self._matched:
             yield self._matched.pop(0)
         self.history.trim(min((entry.start for entry in self._waiting), default=None))
+
+    def _add(self, observations: list[Observation], now: int) -> None:
+        self._fresh += observations
+        for observation in observations:
+            self.history.add(observation, now)
+
+    def _has_stopped(self, now: int | None) -> bool:
+        return now is None or self._arrival is None or now - self._arrival >= self.feed.patience
+
+    def _resolve(self, now: int | None) -> None:
+        waiting, self._waiting = self._waiting, []
+        stopped = bool(waiting) and self._has_stopped(now)
+        for entry in waiting:
+            # While the stream still moves towards a label, however slowly, the label waits.
+            hopeless = stopped or entry.start > self.feed.position + self._window + GRACE
+            overdue = now is None or (hopeless and now >= entry.deadline)
+            if match := self._match(entry, overdue):
+                self._matched.append(match)
+            else:
+                self._waiting.append(entry)
 
     def _place(self, label: Label, now: int) -> None:
         if label.region:
@@ -93,7 +120,7 @@ class Timeline:
             raise InputError(f"{MAX_WAITING} labels already wait for their {self.feed.noun}")
         # One that names input already here does not hold out long for the rest of it.
         here = not label.stamp or start - self.feed.position < self.feed.period / 2
-        patience = label.duration + (max(GRACE, 2 * self.feed.period) if here else self._window)
+        patience = label.duration + (self.feed.patience if here else self._window)
         self._waiting.append(_Waiting(label, start, end, now + patience))
 
     def _span(self, label: Label, now: int) -> tuple[int, int]:
@@ -136,7 +163,7 @@ class Timeline:
                 return Match(entry.label, error=late)
         if nearest and distance(nearest) <= tolerance:
             return Match(entry.label, (nearest,))
-        if self.feed.position < entry.end + tolerance and not overdue:
+        if (self.feed.position < entry.end + tolerance or not self.feed.period) and not overdue:
             return None
         gap = f"; the nearest is {distance(nearest) / SECOND:.3f} s away" if nearest else ""
         return Match(entry.label, error=f"no {self.feed.noun} matches the label's time{gap}")

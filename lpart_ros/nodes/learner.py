@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Sequence
-from functools import partial
 from typing import Any, ClassVar
 
 from lpart_msgs import msg
@@ -19,12 +17,12 @@ from std_msgs.msg import Empty, String
 from lpart_ros.bags.messages import AUDIO, COMPRESSED_IMAGE, IMAGE, INPUT_TOPICS, LEARNERS
 from lpart_ros.errors import one_line
 from lpart_ros.learning import Label, Refused, Seen, build_pipeline
+from lpart_ros.nodes.inbox import DEEP, Inbox, Mail
 from lpart_ros.nodes.messages import prediction_message, taught_message
 from lpart_ros.nodes.parameters import declare_preset
 from lpart_ros.nodes.running import Spin
-from lpart_ros.nodes.sensor import SensorSubscription
 
-DEEP = 1000  # Labels and answers are small, and none may be lost.
+LABELS = {"~/label": String, "~/label_stamped": msg.Label}
 TICK = 0.1  # Seconds between looks at the publishers and at the labels that wait.
 THROTTLE = 5.0  # Seconds between two warnings of one kind.
 
@@ -58,23 +56,18 @@ class LearnerNode(LifecycleNode):
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
         """Start listening."""
-        self._labels = [
-            self.create_subscription(kind, topic, partial(self._on_label, kind), DEEP, raw=True)
-            for kind, topic in ((String, "~/label"), (msg.Label, "~/label_stamped"))
-        ]
-        topic = INPUT_TOPICS[self.kind]
-        self._sensor = SensorSubscription(self, topic, self.types, self.depth, self._on_input)
+        sensor = (INPUT_TOPICS[self.kind], self.types, self.depth)
+        self._inbox = Inbox(self, sensor, LABELS, self._handle)
         self._timer = self.create_timer(
             TICK, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME)
         )
-        self.get_logger().info(f"listening to {self._sensor.subscription.topic_name}")
+        self.get_logger().info(f"listening to {self._inbox.sensor.topic_name}")
         return super().on_activate(state)
 
     def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
         """Stop listening, and answer the labels that wait. The memory stays."""
         self.destroy_timer(self._timer)
-        for subscription in (self._sensor.subscription, *self._labels):
-            self.destroy_subscription(subscription)
+        self._inbox.close()
         self._advance(None)
         return super().on_deactivate(state)
 
@@ -84,28 +77,23 @@ class LearnerNode(LifecycleNode):
             self.on_deactivate(state)
         return super().on_shutdown(state)
 
-    def _on_input(self, data: bytes) -> None:
-        self._handle([data, *self._sensor.waiting()])
-
-    def _on_label(self, kind: type, data: bytes) -> None:
-        # Input that came first goes first: a label with no stamp names the newest.
-        self._handle(list(self._sensor.waiting()), (data, kind))
-
-    def _handle(self, inputs: Sequence[bytes], label: tuple[bytes, type] | None = None) -> None:
+    def _handle(self, mail: Mail) -> None:
         now = self.get_clock().now().nanoseconds
-        for data in inputs:
-            if message := self._read(data, self._sensor.subscription.msg_type):
+        for kind, data in mail:
+            message = self._read(data, kind)
+            if message and kind in LABELS.values():
+                self._pipeline.label(Label.from_message(message), now)
+            elif message:
                 self._pipeline.receive(message, now)
-        if label and (message := self._read(*label)):
-            self._pipeline.label(Label.from_message(message), now)
         self._advance(now)
         if self._handled.get_subscription_count():
-            for _ in range(len(inputs) + bool(label)):
+            for _ in mail:
                 self._handled.publish(Empty())
 
     def _tick(self) -> None:
-        self._sensor.follow()
-        self._handle(list(self._sensor.waiting()))
+        if self._inbox.sensor:
+            self._handle(self._inbox.take_data())
+            self._inbox.follow()
 
     def _read(self, data: bytes, kind: type) -> Any:
         try:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from lpart_msgs.msg import Audio, Label
-from rcl_interfaces.srv import SetParameters
+from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import CompressedImage, Image
@@ -19,6 +21,7 @@ from lpart_ros.nodes.running import Spin
 from lpart_ros.sensors.stamps import SECOND
 
 DEPTH = 1000
+QUIET_TIME = 1.0
 ANSWER_TIME = 60.0  # Seconds after which a learner counts as gone.
 DISCOVERY_TIME = (
     2.0  # Seconds that a node's other topics may take to be discovered after its first.
@@ -42,7 +45,8 @@ class Player:
         self._handled = 0
         self._origin: tuple[float, int] | None = None
         node.create_subscription(Empty, f"{learner}/handled", self._count, DEPTH)
-        self._parameters = node.create_client(SetParameters, f"{learner}/set_parameters")
+        self._get = node.create_client(GetParameters, f"{learner}/get_parameters")
+        self._set = node.create_client(SetParameters, f"{learner}/set_parameters")
         topics = {kind: f"{learner}/{name}" for kind, name in messages.LABEL_TOPICS.items()}
         topics[sensor_type] = messages.INPUT_TOPICS[messages.KINDS[sensor_type]]
         self._publishers = {
@@ -80,18 +84,31 @@ class Player:
 
     def finish(self) -> None:
         """Spin until the learner has been quiet for a moment."""
-        while self.wait(lambda before=self._handled: self._handled > before, 1.0):  # type: ignore[misc]
-            pass
+        handled = -1
+        while handled != self._handled:
+            handled = self._handled
+            self.wait(lambda: False, QUIET_TIME)
 
-    def set_learning(self, learn: bool) -> None:
-        """Set the learner's parameter `learn`."""
-        request = SetParameters.Request(
-            parameters=[Parameter("learn", value=learn).to_parameter_msg()]
-        )
-        self.wait(self._parameters.service_is_ready, ANSWER_TIME)
-        reply = self._parameters.call_async(request)
-        if not (self.wait(reply.done, ANSWER_TIME) and reply.result().results[0].successful):
-            raise LpartError(f"{self._learner} did not take learn:={learn}; see its log")
+    @contextmanager
+    def learning_off(self) -> Iterator[None]:
+        """Set the learner's parameter `learn` to false, and afterwards to what it was."""
+        reply = self._call(self._get, GetParameters.Request(names=["learn"]))
+        self._set_learning(False)
+        try:
+            yield
+        finally:
+            self._set_learning(reply.values[0].bool_value)
+
+    def _set_learning(self, learn: bool) -> None:
+        parameter = Parameter("learn", value=learn).to_parameter_msg()
+        self._call(self._set, SetParameters.Request(parameters=[parameter]))
+
+    def _call(self, client: Any, request: Any) -> Any:
+        if self.wait(client.service_is_ready, DISCOVERY_TIME):
+            reply = client.call_async(request)
+            if self.wait(reply.done, ANSWER_TIME):
+                return reply.result()
+        raise LpartError(f"{client.srv_name} does not answer; see the learner's log")
 
     def wait(self, condition: Callable[[], object], seconds: float) -> bool:
         """Spin until the condition holds, or the time is up, and return whether it holds."""

@@ -65,10 +65,9 @@ class Replay(Node):
         end = self._stream(player, scenes, s.speed, every=-(-len(dataset.train) // REPORTS))
         if s.test:
             first, total = len(self._tally), len(dataset.test)
-            player.set_learning(False)
             scenes = stage(dataset.test, draw_stream(dataset.test.labels, 0, s.seed), end)
-            self._stream(player, scenes, speed=0, every=total + 1)
-            player.set_learning(True)
+            with player.learning_off():
+                self._stream(player, scenes, speed=0, every=total + 1)
             right, _ = self._tally.count(first)
             self.get_logger().info(
                 f"test accuracy {right / total:.1%} on {total} samples that were not learnt, "

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import rclpy
+from rclpy.exceptions import ParameterException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
@@ -31,7 +32,10 @@ def run_node(node_class: Callable[[], Any]) -> None:
         raise SettingError(f"check the ROS arguments: {one_line(error)}") from None
     logging.getLogger("lpart_ros").addHandler(_ToRosLog(logging.WARNING))
     try:
-        node = node_class()
+        try:
+            node = node_class()
+        except ParameterException as error:
+            raise SettingError(one_line(error)) from None
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         try:

@@ -7,7 +7,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-from rosbags.image.image import ImageError, convert_color, to_cvtype
+from rosbags.image.image import Format, ImageError, convert_color, to_cvtype
 
 from lpart_ros.arrays import Pixels
 from lpart_ros.errors import InputError
@@ -16,8 +16,8 @@ OPENCV_ENCODINGS = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8"}
 PLANAR = ("nv12", "nv21")  # Half as many lines of colour follow the lines of brightness.
 SUPPORTED = "send RGB, BGR, mono, Bayer or YUV"
 
-# What OpenCV cannot decode is reported once, as an InputError.
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+# What OpenCV cannot decode is reported once, as an InputError. Version 5 moved this call.
+getattr(cv2.utils, "logging", cv2).setLogLevel(0)
 
 
 def decode_image(message: Any) -> Pixels:
@@ -42,7 +42,9 @@ def _decode_raw(message: Any, data: Pixels) -> Pixels:
     height, width = int(message.height), int(message.width)
     encoding = OPENCV_ENCODINGS.get(message.encoding, message.encoding)
     try:
-        _, _, kind, channels = to_cvtype(encoding)
+        _, colours, kind, channels = to_cvtype(encoding)
+        if colours == Format.GENERIC:  # Numbers of no stated meaning or range, such as depth.
+            raise ImageError
         dtype = np.dtype(kind).newbyteorder(">" if message.is_bigendian else "<")
         row = width * channels * dtype.itemsize
         step = int(message.step) or row

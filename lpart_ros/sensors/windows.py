@@ -13,6 +13,7 @@ from lpart_ros.settings import SoundSettings
 
 BLOCK = 0.025  # Seconds over which the level is measured: short enough for a clap to count.
 MAX_JITTER = SECOND // 4  # A stamp further than this from the count of samples means a gap.
+MAX_DRIFT = SECOND // 50  # Nearer than that but further than this, the count is corrected.
 MAX_SOUND = 2 * SECOND  # "The latest sound" is at most this much of one that goes on.
 
 
@@ -48,17 +49,21 @@ class Windower:
     def push(self, sound: Sound, stamp: int | None) -> list[Window]:
         """Add a chunk, and return the windows that it completes. With no stamp it just follows."""
         windows = []
-        expected = self._stamp(len(self._buffer) - self._margin) if self._rate else 0
+        expected = self._stamp(len(self._buffer) - self._margin) if self._rate else self.position
         stamp = expected if stamp is None else stamp
         if sound.rate != self._rate or abs(stamp - expected) > MAX_JITTER:
             windows = self.flush()
             self._rate, self._origin, self._cut = sound.rate, stamp, 0
             self._buffer, self.position = np.zeros(self._margin, np.float32), stamp
+            if self._latest and self._latest[1] > stamp + SECOND:
+                self._latest = None
+        elif abs(stamp - expected) > MAX_DRIFT:
+            self._origin += stamp - expected
         return windows + self._extend(sound.samples)
 
     def flush(self) -> list[Window]:
-        """End the stream as if silence followed, and return its last windows."""
-        if not self._rate:
+        """If the stream broke off in a sound, go on as if silence followed, and end the stream."""
+        if not self._uncut():
             return []
         windows = self._extend(np.zeros(self._hop + self._margin - 1, np.float32))
         self._rate = 0
@@ -67,10 +72,8 @@ class Windower:
     def latest(self) -> tuple[int, int] | None:
         """Return the first and last stamp of the latest sound's windows, cut yet or not."""
         latest = self._latest
-        if self._rate:
-            for start in range(0, len(self._buffer) - self._margin, self._hop):
-                if self._level(start) >= self._settings.silence:
-                    latest = self._joined(latest, self._stamp(start + self._hop))
+        for stamp in self._uncut():
+            latest = self._joined(latest, stamp)
         return latest
 
     @property
@@ -80,6 +83,12 @@ class Windower:
     @property
     def _margin(self) -> int:
         return (round(self._window * self._rate) - self._hop + 1) // 2
+
+    def _uncut(self) -> list[int]:
+        """Return the stamps of the hops that hold sound, but whose windows are not complete."""
+        starts = range(0, len(self._buffer) - self._margin, self._hop) if self._rate else []
+        loud = [start for start in starts if self._level(start) >= self._settings.silence]
+        return [self._stamp(start + self._hop) for start in loud]
 
     def _stamp(self, offset: int) -> int:
         return self._origin + (self._cut + offset) * SECOND // self._rate

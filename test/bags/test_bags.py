@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pytest
 from rosbags import rosbag1, rosbag2
@@ -15,7 +18,7 @@ from lpart_ros.settings import Settings
 from support.inputs import COLOURS
 
 
-def record(path, colours, cameras=("/camera",), labels=("/robot/label",)):
+def record(path, colours, cameras=("/camera",), labels=("/robot/object_label",)):
     """Write two frames, each followed by a plain label, as ROS 1 or as ROS 2 with MCAP."""
     split = open_dataset(str(colours)).train
     scenes = list(stage(split, draw_stream(split.labels, 0, 0)))[:2]
@@ -44,7 +47,7 @@ def record(path, colours, cameras=("/camera",), labels=("/robot/label",)):
 def test_ros_1_and_ros_2_bags_give_their_frames_and_labels(tmp_path, colours, name):
     truths = record(tmp_path / name, colours)
     bag = Bag(tmp_path / name)
-    assert (bag.topic, bag.label_topics, len(bag)) == ("/camera", ["/robot/label"], 4)
+    assert (bag.topic, bag.label_topics, len(bag)) == ("/camera", ["/robot/object_label"], 4)
     frames = [decode_image(message.content) for message in bag if not message.is_label]
     np.testing.assert_allclose(
         [f.mean((0, 1)) for f in frames], [COLOURS[y] for y in truths], atol=3
@@ -74,7 +77,15 @@ def test_what_is_not_a_usable_bag_is_refused(tmp_path, colours):
     for name, cause in [
         ("junk.bag", "cannot be read"),
         ("no", "no bag"),
-        ("blind", "holds /robot/label"),
+        ("blind", "holds /robot/object_label"),
     ]:
         with pytest.raises(InputError, match=cause):
             Bag(tmp_path / name)
+
+
+def test_a_damaged_message_costs_only_itself(lpart, tmp_path, colours, caplog):
+    lpart("bag", colours, "--labels", 0, "--out", tmp_path / "bag")
+    with closing(sqlite3.connect(tmp_path / "bag" / "bag.db3")) as database, database:
+        database.execute("UPDATE messages SET data = substr(data, 1, 60) WHERE id = 4")
+    assert len(list(Bag(tmp_path / "bag"))) == 35
+    assert "1 damaged" in caplog.text

@@ -52,7 +52,7 @@ def test_a_label_may_be_30_seconds_late_but_no_more():
 
 
 def test_a_label_for_the_frame_that_was_just_forgotten_is_not_put_on_the_next():
-    driver = film(["red"] + ["blue"] * 311)
+    driver = film(["red"] + ["blue"] * 312)
     assert "late" in driver.label(Label("mug", at(0)))[0].error
     assert driver.label(Label("pen", at(1)))[0].stamp == at(1)
 
@@ -185,3 +185,39 @@ def test_labels_land_on_their_own_frames_however_they_are_delayed(seed):
         driver.label(Label(str(stamp), stamp)) if is_label else driver.frame("red", stamp)
     answers = sorted((taught.label, taught.stamp, taught.error) for taught in driver.of(Taught))
     assert answers == sorted((str(stamp), stamp, "") for stamp in named)
+
+
+def test_a_label_just_before_the_first_frame_waits_to_learn_the_period():
+    driver = film(["red"])
+    assert driver.label(Label("mug", at(-0.05))) == []
+    assert driver.frame("blue", at(1))[-1].stamp == at(0)
+
+
+def test_after_the_clock_jumps_back_labels_name_the_new_frames():
+    driver = film(["blue"] * 100)
+    for number in range(30):
+        driver.send(image(flat("red"), at(number)), at(100 + number))
+    driver.label(Label("mug", at(5), duration=SECOND))
+    assert driver.label(Label("pen", at(30))) == []
+    driver.send(image(flat("green"), at(30)), at(130))
+    assert driver.certain("red", "green", "blue") == ["mug", "pen", None]
+
+
+def test_one_wild_stamp_erases_nothing():
+    driver = film(["red", "blue"])
+    driver.send(image(flat("green"), at(10**6)), at(2))
+    driver.frame("blue", at(3))
+    assert driver.label(Label("mug", at(0)))[0].stamp == at(0)
+
+
+def test_labels_wait_for_a_stream_that_plays_slowly():
+    driver = film(["blue"])
+    driver.label(Label("mug", at(1), duration=99 * PERIOD))
+    driver.label(Label("pen", at(300)))
+    for number, colour in enumerate(["red"] * 99 + ["green"] + ["blue"] * 200, 1):
+        driver.send(image(flat(colour), at(number)), at(3 * number))
+    assert [(taught.stamp, taught.error) for taught in driver.of(Taught)] == [
+        (at(1), ""),
+        (at(300), ""),
+    ]
+    assert driver.certain("red", "green") == ["mug", "mug"]

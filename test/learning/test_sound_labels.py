@@ -6,7 +6,7 @@ import pytest
 from lpart_ros.learning import Label, Refused, Seen, Taught
 from lpart_ros.sensors.stamps import SECOND
 from support.driver import Driver
-from support.inputs import START, silence, tone
+from support.inputs import START, audio, silence, tone
 
 
 def hear(driver, name, rate=8000):
@@ -40,12 +40,36 @@ def test_a_label_during_a_sound_waits_for_it_instead_of_naming_the_one_before():
     assert (hear(driver, "high"), hear(driver, "low")) == ({"clap"}, {None})
 
 
-def test_a_label_for_a_sound_that_was_cut_off_is_refused():
+def test_a_clip_with_nothing_after_it_is_heard_and_can_be_named():
     driver = Driver("sound")
     hear(driver, "low")
     driver.play(tone("high", 8000, 0.1))
     driver.label(Label("clap"))
-    assert driver.wait(2)[0].error
+    assert [type(event) for event in driver.wait(2)] == [Seen, Taught]
+    assert (hear(driver, "high"), hear(driver, "low")) == ({"clap"}, {None})
+
+
+@pytest.mark.parametrize(("stamp", "pause"), [(0, 20), (START, 0)])
+def test_clips_with_no_stamps_or_the_same_ones_are_not_joined(stamp, pause):
+    driver = Driver("sound")
+    for name in ("low", "high"):
+        driver.wait(pause)
+        for number, chunk in enumerate(np.split(tone(name, 8000, 1), 4)):
+            driver.send(
+                audio(chunk, 8000, stamp and stamp + number * SECOND // 4), driver.now + SECOND // 4
+            )
+    driver.label(Label("bell"))
+    driver.wait(5)
+    assert (hear(driver, "high"), hear(driver, "low")) == ({"bell"}, {None})
+
+
+def test_a_lost_chunk_does_not_shift_the_stamps():
+    driver = Driver("sound")
+    driver.play(silence(8000))
+    driver.wait(0.25)
+    driver.play(silence(8000, 0.75))
+    hear(driver, "low")
+    assert [(seen.sample.stamp - START) / SECOND for seen in driver.of(Seen)] == [2.25, 2.5]
 
 
 @pytest.mark.parametrize(("offset", "duration"), [(0, 0), (-0.2, 0), (0.3, 0), (0, 0.4)])

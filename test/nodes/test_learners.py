@@ -19,6 +19,7 @@ from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import String
 
 from lpart_ros.nodes.messages import header
 from support.probe import chunk, frame
@@ -74,6 +75,19 @@ def test_a_learner_that_fell_behind_takes_the_newest_frame(start, probe, colour_
     assert len(probe.predictions) < 20
     assert nanoseconds(probe.teach("skipped", at(20)).header.stamp) == at(20)
     assert probe.show(camera, frame("red", at(41))).certain
+
+
+def test_a_plain_label_keeps_its_place_among_the_frames_that_waited(start, probe, colour_encoder):
+    node = start("camera_learner", encoder=colour_encoder)
+    camera = probe.attach("camera_learner").publisher(Image, "image")
+    probe.show(camera, frame("blue", at(0)))
+    node.popen.send_signal(signal.SIGSTOP)
+    for number in range(1, 10):
+        camera.publish(frame("red", at(number)))
+        if number == 5:
+            probe.plain.publish(String(data="fifth"))
+    node.popen.send_signal(signal.SIGCONT)
+    assert nanoseconds(probe.until(lambda: probe.taught)[0].header.stamp) == at(5)
 
 
 def test_a_best_effort_jpeg_camera_needs_no_setting(start, probe, colour_encoder):
@@ -185,6 +199,7 @@ def test_sounds_are_taught_and_silence_is_not(start, probe, tone_encoder):
         ("camera_learner", {"max_rate": -1}, "from 0 to"),
         ("camera_learner", {"learn": "perhaps"}, "true or false"),
         ("camera_learner", {"preset": "best"}, "give one of"),
+        ("camera_learner", {"use_sim_time": 1}, "BOOL"),
         ("microphone", {"channels": 0}, "from 1 to"),
         ("replay", {"source": "nowhere"}, "give digits"),
     ],

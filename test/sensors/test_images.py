@@ -43,6 +43,7 @@ def test_compressed_frames_become_rgb(suffix):
     [
         (image(RGB, data=b"short"), "does not fit its 5 bytes"),
         (image(RGB, width=0, height=0, step=0, data=b""), "0×0"),
+        (image(np.full((2, 2, 3), np.nan, np.float32), encoding="32FC3"), "'32FC3'"),
         (image(RGB, encoding="sepia"), "'sepia'"),
         (SimpleNamespace(format="jpeg", data=b""), "not a whole JPEG"),
         (SimpleNamespace(format="jpeg", data=b"\xff\xd8\xff junk"), "not a whole JPEG"),

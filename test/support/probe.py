@@ -59,11 +59,11 @@ class Probe:
         """Connect to a learner's topics, and return once messages flow both ways."""
         self.predictions = self.collect(Prediction, f"{learner}/prediction")
         self.taught = self.collect(Taught, f"{learner}/taught")
-        self._plain = self.publisher(String, f"{learner}/label")
+        self.plain = self.publisher(String, f"{learner}/label")
         self._stamped = self.publisher(Label, f"{learner}/label_stamped")
-        for publisher, empty in ((self._plain, String()), (self._stamped, Label())):
+        for publisher, empty in ((self.plain, String()), (self._stamped, Label())):
             self.repeat(publisher, empty, self.taught)
-            publisher.publish(String(data=" ") if publisher is self._plain else Label(label=" "))
+            publisher.publish(String(data=" ") if publisher is self.plain else Label(label=" "))
             self.until(lambda: self.taught[-1].label == " ")
         self.taught.clear()
         return self
@@ -92,7 +92,7 @@ class Probe:
     def teach(self, text, stamp=None):
         before = len(self.taught)
         if stamp is None:
-            self._plain.publish(String(data=text))
+            self.plain.publish(String(data=text))
         else:
             self._stamped.publish(Label(header=header(stamp), label=text))
         return self.until(lambda: self.taught[before:])[0]
