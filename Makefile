@@ -28,7 +28,12 @@ bench: install
 	$(BIN)/python benchmarks/memories.py
 	$(BIN)/python benchmarks/interfaces.py
 
-install: $(VENV)/messages.done
+install: $(VENV)/messages.done $(VENV)/kernels.done
+
+# numba's cache does not notice a change to a function that a cached one calls in another file.
+$(VENV)/kernels.done: $(VENV)/package.done $(wildcard lpart_ros/memory/*.py)
+	@rm -f lpart_ros/memory/__pycache__/*.nb[ci]
+	@touch $@
 
 $(VENV)/ros-$(ROS).done: requirements-ros.txt
 	bash scripts/make_venv.sh "$(PYTHON)" "$(VENV)" $(ROS)

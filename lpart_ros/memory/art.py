@@ -8,12 +8,15 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lpart_ros.arrays import Doubles, Floats
+from lpart_ros.arrays import Doubles, Floats, Indices
 from lpart_ros.errors import InputError
 from lpart_ros.memory.checks import check_label, check_vectors
 from lpart_ros.memory.density import LabelDensity, entropy, scarcity
 from lpart_ros.memory.protocol import NOTHING, Prediction
 from lpart_ros.settings import ArtSettings
+
+Belief = tuple[str, dict[str, float], float, float, bool]
+"""What a node says: its label, scores, entropy, scarcity, and whether that is certain."""
 
 
 class ArtMemory(ABC):
@@ -36,8 +39,11 @@ class ArtMemory(ABC):
         """Return how many numbers describe one node."""
 
     @abstractmethod
-    def _learn(self, xs: Floats) -> tuple[int, int]:
-        """Learn unlabelled rows while there is room. Return the rows done and the nodes in use."""
+    def _learn(self, xs: Floats, columns: Indices) -> tuple[int, int]:
+        """Learn rows while there is room, and return the rows done and the nodes in use.
+
+        A row with a class's column, not −1, is then taught as by `_teach`.
+        """
 
     @abstractmethod
     def _teach(self, x: Floats, label: str, label_id: str | None) -> bool:
@@ -55,8 +61,7 @@ class ArtMemory(ABC):
         self, x: ArrayLike, label: str | None = None, stamp: float | None = None, source: str = ""
     ) -> None:
         """Learn one vector, and then teach it its label, if it has one."""
-        names = [] if label is None else [(0, check_label(label))]
-        self._learn_named(check_vectors(x, 1, self._length), names)
+        self._absorb(check_vectors(x, 1, self._length), [label])
 
     def learn_many(
         self,
@@ -70,10 +75,7 @@ class ArtMemory(ABC):
         for name, given in (("labels", labels), ("stamps", stamps)):
             if given is not None and (count := np.asarray(given, object).size) != len(rows):
                 raise InputError(f"there are {len(rows)} vectors but {count} {name}")
-        numbered = enumerate(() if labels is None else labels)
-        self._learn_named(
-            rows, [(i, check_label(name)) for i, name in numbered if name is not None]
-        )
+        self._absorb(rows, [None] * len(rows) if labels is None else labels)
 
     def teach(self, x: ArrayLike, label: str, label_id: str | None = None) -> None:
         """Name a vector. If no node holds it any more, it gets a new one."""
@@ -87,24 +89,18 @@ class ArtMemory(ABC):
         """Answer for the rows of `xs`, and change nothing."""
         return self._predict(check_vectors(xs, 2, self._length))
 
-    def _learn_named(self, xs: Floats, names: list[tuple[int, str]]) -> None:
-        start = 0
-        for index, label in names:
-            self._absorb(xs[start : index + 1])
-            self._name(xs[index : index + 1], label, None)
-            start = index + 1
-        self._absorb(xs[start:])
-
     def _name(self, row: Floats, label: str, label_id: str | None) -> None:
         if not (self._nodes and self._teach(row[0], label, label_id)):
-            self._absorb(row)
+            self._absorb(row, [None])
             self._teach(row[0], label, label_id)
 
-    def _absorb(self, xs: Floats) -> None:
+    def _absorb(self, xs: Floats, labels: Sequence[str | None]) -> None:
+        names = [None if label is None else check_label(label) for label in labels]
+        columns = np.array([-1 if y is None else self.density.column(y) for y in names], np.int64)
         while len(xs):
             self._make_room(xs.shape[1])
-            done, self._nodes = self._learn(xs)
-            xs = xs[done:]
+            done, self._nodes = self._learn(xs, columns)
+            xs, columns = xs[done:], columns[done:]
 
     def _make_room(self, length: int) -> None:
         if self._nodes == self.weights.shape[1]:
@@ -117,34 +113,29 @@ class ArtMemory(ABC):
     def _predict(self, xs: Floats) -> list[Prediction]:
         if not self._nodes:
             return [Prediction() for _ in xs]
-        beliefs: dict[int, tuple[dict[str, float], float, float]] = {}
-        predictions = []
+        beliefs: dict[int, Belief] = {}
+        predictions, tolerance = [], self._tolerance
         for winner, speaker, mismatch, nearest_taught in self._read(xs).tolist():
             if speaker < 0:
                 predictions.append(Prediction(node=int(winner)))
                 continue
             if speaker not in beliefs:
                 beliefs[speaker] = self._belief(int(speaker))
-            scores, impure, scarce = beliefs[speaker]
-            label = next(iter(scores))
-            resonates = mismatch <= self._tolerance
+            label, scores, impure, scarce, certain = beliefs[speaker]
+            confidence = scores[label]
+            if mismatch > tolerance:  # A guess from the nearest node that has any density.
+                confidence, scarce, certain = confidence * tolerance / mismatch, 1.0, False
+            novelty = 1 - tolerance / (tolerance + nearest_taught)
             predictions.append(
                 Prediction(
-                    label=label,
-                    confidence=scores[label] * (1 if resonates else self._tolerance / mismatch),
-                    certain=resonates
-                    and impure <= self._shared.max_entropy
-                    and scarce <= self._shared.max_scarcity
-                    and label != NOTHING,
-                    entropy=impure,
-                    scarcity=scarce if resonates else 1.0,
-                    novelty=1 - self._tolerance / (self._tolerance + nearest_taught),
-                    node=int(winner),
-                    scores=dict(scores),
+                    label, confidence, certain, impure, scarce, novelty, int(winner), scores.copy()
                 )
             )
         return predictions
 
-    def _belief(self, node: int) -> tuple[dict[str, float], float, float]:
-        scores = self.density.probabilities(node)
-        return scores, entropy(scores), scarcity(self.density.mass[node], self._shared.sensitivity)
+    def _belief(self, node: int) -> Belief:
+        s, scores = self._shared, self.density.probabilities(node)
+        label = next(iter(scores))
+        impure, scarce = entropy(scores), scarcity(self.density.mass[node], s.sensitivity)
+        certain = impure <= s.max_entropy and scarce <= s.max_scarcity and label != NOTHING
+        return label, scores, impure, scarce, certain

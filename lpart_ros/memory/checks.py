@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from lpart_ros.arrays import Floats
 from lpart_ros.errors import InputError
+from lpart_ros.memory.compiled import compiled
 
 MAX_LABEL_LENGTH = 256
 MAX_MAGNITUDE = 1e9  # Squared z-scores of anything smaller fit in single precision.
@@ -27,7 +28,7 @@ def check_label(label: object) -> str:
 def check_vectors(given: ArrayLike, axes: int, length: int) -> Floats:
     """Return one vector (1 axis) or several (2 axes) as rows. A `length` of 0 admits any."""
     try:
-        xs = np.require(given, np.float32, ["C", "W"])
+        xs = np.asarray(given, np.float32, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"a vector must hold numbers: {error}") from None
     if axes == 2 and xs.shape[:1] == (0,):
@@ -36,6 +37,15 @@ def check_vectors(given: ArrayLike, axes: int, length: int) -> Floats:
         raise InputError(f"expected a {axes}-D array of numbers, but the shape is {xs.shape}")
     if length and xs.shape[-1] != length:
         raise InputError(f"the vector's length is {xs.shape[-1]}; this memory's is {length}")
-    if not np.abs(xs).max() <= MAX_MAGNITUDE:
+    rows = (xs if xs.flags.writeable else xs.copy()).reshape(-1, xs.shape[-1])
+    if not _is_bounded(rows):
         raise InputError(f"the vector holds a NaN, an infinity or a value over {MAX_MAGNITUDE:g}")
-    return xs.reshape(-1, xs.shape[-1])
+    return rows
+
+
+@compiled
+def _is_bounded(rows: Floats) -> bool:
+    bounded = True
+    for value in rows.ravel():
+        bounded &= bool(abs(value) <= MAX_MAGNITUDE)
+    return bounded

@@ -41,21 +41,26 @@ class LabelDensity:
         self.labels = np.pad(self.labels, (0, nodes))
         self.mass = np.pad(self.mass, (0, nodes))
 
-    def count(self, nodes: Indices, label: str, label_id: str | None) -> None:
-        """Add one to q_j(label) on each node that has not counted this label yet."""
+    def column(self, label: str) -> int:
+        """Return a class's column, which is added if the class is new."""
         column = self.classes.setdefault(label, len(self.classes))
         if column == self.taught.shape[1]:
             self.widen(classes=1 + column // 4)
+        return column
+
+    def count(self, nodes: Indices, label: str, label_id: str | None) -> None:
+        """Add one to q_j(label) on each node that has not counted this label yet."""
+        column = self.column(label)
         if label_id is not None:
             _, counted = self.counted.setdefault(label_id, (label, set()))
             nodes = np.array([node for node in nodes.tolist() if node not in counted], np.int64)
             counted.update(nodes.tolist())
-        _add(self.tables, nodes, column, 1)
+        add_label(self.tables, nodes, column, 1)
 
     def uncount(self, label_id: str) -> None:
         """Take a label off the nodes that counted it."""
         label, nodes = self.counted.pop(label_id)
-        _add(self.tables, np.array(list(nodes), np.int64), self.classes[label], -1)
+        add_label(self.tables, np.array(list(nodes), np.int64), self.classes[label], -1)
 
     def probabilities(self, node: int) -> dict[str, float]:
         """Eq. 6: p_j(y) = q_j(y) / Σ q_j(y'), best first."""
@@ -74,7 +79,8 @@ def scarcity(mass: float, sensitivity: float) -> float:
 
 
 @compiled
-def _add(tables: Tables, nodes: Indices, column: int, amount: int) -> None:
+def add_label(tables: Tables, nodes: Indices, column: int, amount: int) -> None:
+    """Change q_j(y) by `amount` on each node, and drop what it was lent."""
     taught, lent, labels, mass = tables
     for node in nodes:
         taught[node, column] += amount

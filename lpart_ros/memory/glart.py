@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lpart_ros.arrays import Doubles, Floats
+from lpart_ros.arrays import Doubles, Floats, Indices
 from lpart_ros.memory.art import ArtMemory
 from lpart_ros.memory.compiled import compiled
-from lpart_ros.memory.density import Tables, propagate
+from lpart_ros.memory.density import Tables, add_label, propagate
 from lpart_ros.memory.resonance import read, resonate
 from lpart_ros.settings import GlartSettings
 
@@ -68,7 +68,7 @@ class Glart(ArtMemory):
     def _rows(self, length: int) -> int:
         return 3 * length + 2
 
-    def _learn(self, xs: Floats) -> tuple[int, int]:
+    def _learn(self, xs: Floats, columns: Indices) -> tuple[int, int]:
         s = self.settings
         rules = (
             self._tolerance,
@@ -78,7 +78,7 @@ class Glart(ArtMemory):
             s.propagation_rate,
             s.discount,
         )
-        return _learn(xs, self.weights, len(self), self.density.tables, rules)
+        return _learn(xs, columns, self.weights, len(self), self.density.tables, rules)
 
     def _teach(self, x: Floats, label: str, label_id: str | None) -> bool:
         active, winner = resonate(*_rate(x, self.weights, len(self)), self._tolerance)
@@ -137,7 +137,12 @@ def _derive(node: Floats, floor: float) -> None:
 
 @compiled
 def _learn(
-    xs: Floats, weights: Floats, nodes: int, tables: Tables, rules: tuple[float, ...]
+    xs: Floats,
+    columns: Indices,
+    weights: Floats,
+    nodes: int,
+    tables: Tables,
+    rules: tuple[float, ...],
 ) -> tuple[int, int]:
     tolerance, initial_variance, floor, max_count, rate, discount = rules
     d = xs.shape[1]
@@ -155,6 +160,11 @@ def _learn(
                 weights[i, winner], weights[d + i, winner] = xs[row, i], initial_variance
             weights[COUNT, winner] = 1
         _derive(weights[:, winner], floor)
+        if columns[row] >= 0:
+            choice, mismatch = _rate(xs[row], weights, nodes)
+            active, taker = resonate(choice, mismatch, tolerance)
+            add_label(tables, np.full(1, taker if taker >= 0 else winner), columns[row], 1)
+            propagate(tables, active, rate, discount)
     return len(xs), nodes
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from lpart_ros.arrays import Doubles, Floats
+from lpart_ros.arrays import Doubles, Floats, Indices
 from lpart_ros.memory.art import ArtMemory
 from lpart_ros.memory.compiled import compiled
-from lpart_ros.memory.density import Tables, propagate
+from lpart_ros.memory.density import Tables, add_label, propagate
 from lpart_ros.memory.resonance import read, resonate
 from lpart_ros.settings import LpartSettings
 
@@ -33,10 +33,10 @@ class Lpart(ArtMemory):
     def _rows(self, length: int) -> int:
         return 2 * length
 
-    def _learn(self, xs: Floats) -> tuple[int, int]:
+    def _learn(self, xs: Floats, columns: Indices) -> tuple[int, int]:
         s = self.settings
         rules = (s.choice, self._tolerance, s.learning_rate, s.propagation_rate, s.discount)
-        return _learn(xs, self.weights, len(self), self.density.tables, rules)
+        return _learn(xs, columns, self.weights, len(self), self.density.tables, rules)
 
     def _teach(self, x: Floats, label: str, label_id: str | None) -> bool:
         choice, mismatch = rate_boxes(x, self.weights, len(self), self.settings.choice)
@@ -91,7 +91,12 @@ def create_box(x: Floats, weights: Floats, node: int) -> None:
 
 @compiled
 def _learn(
-    xs: Floats, weights: Floats, nodes: int, tables: Tables, rules: tuple[float, ...]
+    xs: Floats,
+    columns: Indices,
+    weights: Floats,
+    nodes: int,
+    tables: Tables,
+    rules: tuple[float, ...],
 ) -> tuple[int, int]:
     alpha, tolerance, beta, rate, discount = rules
     for row in range(len(xs)):
@@ -104,7 +109,9 @@ def _learn(
             return row, nodes
         else:
             create_box(xs[row], weights, nodes)
-            nodes += 1
+            active, nodes = np.full(1, nodes), nodes + 1
+        if columns[row] >= 0:
+            add_label(tables, active, columns[row], 1)
     return len(xs), nodes
 
 

@@ -37,21 +37,22 @@ def read(choice: Floats, mismatch: Floats, tolerance: float, tables: Tables, out
     """
     _, _, labels, mass = tables
     winner, speaker, taught = -1, -1, np.inf
+    best_of_all = best_with_density = -np.inf
     for node in range(len(choice)):
-        if _beats(node, winner, choice, mismatch, tolerance):
-            winner = node
-        if mass[node] > 0 and _beats(node, speaker, choice, mismatch, tolerance):
-            speaker = node
-        if labels[node] and mismatch[node] < taught:
+        # Active nodes rank above zero, by their choice, and the others below it, by their match.
+        active = mismatch[node] <= tolerance
+        rank = _positive(np.float64(choice[node])) if active else -np.float64(mismatch[node])
+        if rank > best_of_all:
+            winner, best_of_all = node, rank
+        if rank > best_with_density and mass[node] > 0:
+            speaker, best_with_density = node, rank
+        if mismatch[node] < taught and labels[node]:
             taught = mismatch[node]
     out[0], out[1], out[3] = winner, speaker, taught
     out[2] = mismatch[speaker] if speaker >= 0 else np.inf
 
 
 @compiled
-def _beats(node: int, rival: int, choice: Floats, mismatch: Floats, tolerance: float) -> bool:
-    if rival < 0:
-        return True
-    if mismatch[node] <= tolerance and mismatch[rival] <= tolerance:
-        return bool(choice[node] > choice[rival])
-    return bool(mismatch[node] < mismatch[rival])
+def _positive(value: float) -> float:
+    """Map all numbers to positive ones, in the same order."""
+    return 1 + value if value > 0 else 1 / (1 - value)
