@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import signal
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +42,12 @@ def run_plan(plan: Any, jobs: int, what: str) -> Result:
     """
     missing = [trial for trial in dict.fromkeys(_trials(plan)) if not trial.path.exists()]
     parallel = Parallel(jobs, return_as="generator_unordered", batch_size=1)
-    finished = parallel(delayed(_run)(trial) for trial in missing)
+    # The workers start here, and inherit this: Ctrl-C is for this process, which then ends them.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        finished = parallel(delayed(_run)(trial) for trial in missing)
+    finally:
+        signal.signal(signal.SIGINT, handler)
     for path, result in progress_bar(finished, what, bool(missing), len(missing), delay=0):
         write_atomically(path, json.dumps(result).encode())
     return _results(plan)
