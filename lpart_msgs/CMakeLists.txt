@@ -9,6 +9,8 @@ find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Audio.msg
+  msg/Current.msg
+  msg/Event.msg
   msg/Label.msg
   msg/Prediction.msg
   msg/Score.msg

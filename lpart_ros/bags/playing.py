@@ -7,26 +7,26 @@ from collections.abc import Iterable, Iterator
 
 from lpart_ros.bags.messages import Message
 from lpart_ros.errors import InputError
-from lpart_ros.learning import Event, Label, Pipeline, Seen, Taught
+from lpart_ros.learning import Label, Outcome, Pipeline, Refused, Seen, Taught
 
 MAX_WARNINGS = 10
 
 log = logging.getLogger(__name__)
 
 
-def play(messages: Iterable[Message], pipeline: Pipeline) -> Iterator[Event]:
-    """Yield the pipeline's events. Refusals are warnings, unless nothing at all could be used."""
+def play(messages: Iterable[Message], pipeline: Pipeline) -> Iterator[Outcome]:
+    """Yield the pipeline's outcomes. Refusals are warnings, unless nothing at all could be used."""
     seen = False
     refusals: dict[str, None] = {}
     count = 0
-    for event in _events(messages, pipeline):
-        seen = seen or isinstance(event, Seen)
-        if not isinstance(event, Seen) and event.error:
+    for outcome in _outcomes(messages, pipeline):
+        seen = seen or isinstance(outcome, Seen)
+        if isinstance(outcome, Taught | Refused) and outcome.error:
             count += 1
-            what = f"the label {event.label!r}" if isinstance(event, Taught) else "a message"
+            what = f"the label {outcome.label!r}" if isinstance(outcome, Taught) else "a message"
             if len(refusals) < MAX_WARNINGS:
-                refusals[f"refused {what}: {event.error}"] = None
-        yield event
+                refusals[f"refused {what}: {outcome.error}"] = None
+        yield outcome
     if refusals and not seen:
         raise InputError(f"the bag gave no sample; {next(iter(refusals))}")
     for refusal in refusals:
@@ -35,7 +35,7 @@ def play(messages: Iterable[Message], pipeline: Pipeline) -> Iterator[Event]:
         log.warning("%d messages and labels were refused in all", count)
 
 
-def _events(messages: Iterable[Message], pipeline: Pipeline) -> Iterator[Event]:
+def _outcomes(messages: Iterable[Message], pipeline: Pipeline) -> Iterator[Outcome]:
     for message in messages:
         if message.is_label:
             pipeline.label(Label.from_message(message.content), message.time)

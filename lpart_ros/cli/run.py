@@ -15,14 +15,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_topics(parser)
     options.add_settings(parser)
     parser.add_argument("--frozen", action="store_true", help="predict only, as with learn:=false")
-    parser.add_argument("--json", action="store_true", help="print one JSON object a sample")
+    parser.add_argument("--events", action="store_true", help="print events in place of samples")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
 def main(args: Namespace) -> None:
     """Run the verb."""
     from lpart_ros.bags import Bag
     from lpart_ros.bags.playing import play
-    from lpart_ros.learning import Seen, Taught, build_pipeline
+    from lpart_ros.learning import Event, Seen, Taught, build_pipeline
     from lpart_ros.sensors.stamps import SECOND
 
     settings = options.read_settings(args)
@@ -30,13 +31,24 @@ def main(args: Namespace) -> None:
         settings = replace(settings, learn=False)
     bag = Bag(args.bag, args.topic, args.label_topic)
     pipeline = build_pipeline(settings, bag.kind, bag.topic)
-    for event in play(bag, pipeline):
-        if isinstance(event, Seen):
-            stamp, answer = event.sample.stamp / SECOND, event.prediction
-            if args.json:
-                print(json.dumps({"stamp": stamp, **vars(answer)}))
-            else:
-                verdict = "certain" if answer.certain else "unsure"
-                print(f"{stamp:.3f}  {verdict:7}  {answer.confidence:.2f}  {answer.label or '-'}")
-        elif isinstance(event, Taught) and not event.error and not args.json:
-            print(f"{event.stamp / SECOND:.3f}  taught         {event.label}")
+    for outcome in play(bag, pipeline):
+        if isinstance(outcome, Seen) and not args.events:
+            stamp, fields = outcome.sample.stamp, vars(outcome.prediction)
+            verdict = "certain" if fields["certain"] else "unsure"
+        elif isinstance(outcome, Event) and args.events:
+            stamp, verdict = outcome.stamp, "began" if outcome.began else "ended"
+            fields = {name: vars(outcome)[name] for name in ("label", "began", "confidence")}
+            fields["duration"] = outcome.duration / SECOND
+        elif isinstance(outcome, Taught) and not outcome.error and not args.json:
+            stamp, verdict, fields = (
+                outcome.stamp,
+                "taught",
+                {"label": outcome.label, "confidence": 1},
+            )
+        else:
+            continue
+        if args.json:
+            print(json.dumps({"stamp": stamp / SECOND, **fields}))
+        else:
+            guess = f"{fields['confidence']:.2f}  {fields['label'] or '-'}"
+            print(f"{stamp / SECOND:.3f}  {verdict:7}  {guess}")

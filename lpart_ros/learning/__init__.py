@@ -4,12 +4,13 @@ from lpart_ros.learning.assembly import build_pipeline
 from lpart_ros.learning.learner import Learner
 from lpart_ros.learning.perceiver import Perceiver
 from lpart_ros.learning.pipeline import Pipeline
-from lpart_ros.learning.records import Event, Label, Refused, Region, Sample, Seen, Taught
+from lpart_ros.learning.records import Event, Label, Outcome, Refused, Region, Sample, Seen, Taught
 
 __all__ = [
     "Event",
     "Label",
     "Learner",
+    "Outcome",
     "Perceiver",
     "Pipeline",
     "Refused",

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lpart_ros.errors import InputError
-from lpart_ros.learning.feeds import Observation
+from lpart_ros.learning.debouncer import Debouncer
+from lpart_ros.learning.feeds import GRACE, Observation
 from lpart_ros.learning.learner import Learner
 from lpart_ros.learning.perceiver import Perceiver, feed_for
-from lpart_ros.learning.records import Event, Label, Refused, Sample, Seen, Taught
+from lpart_ros.learning.records import Event, Label, Outcome, Refused, Sample, Seen, Taught
 from lpart_ros.learning.timeline import Match, Timeline
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import Settings
@@ -29,6 +30,10 @@ class Pipeline:
         self._interval = SECOND / settings.max_rate if settings.max_rate else 0
         self._slot: int | None = None
         self._refusals: list[Refused] = []
+        # A window of sound is long enough as it is, and a clap fills only one.
+        hold = settings.events.hold if self._timeline.feed.skips else 0
+        self._debouncer = Debouncer(round(hold * SECOND), round(settings.events.release * SECOND))
+        self._newest: Observation | None = None
 
     def receive(self, message: Any, now: int) -> None:
         """Take an image or sound message that arrived at `now`."""
@@ -41,20 +46,41 @@ class Pipeline:
         """Take a label that arrived at `now`. `advance` answers it, at once or later."""
         self._timeline.submit(label, now)
 
-    def advance(self, now: int | None) -> Iterator[Event]:
+    def advance(self, now: int | None) -> Iterator[Outcome]:
         """Yield what happens next. A `now` of None says that the stream has ended."""
         while self._refusals:
             yield self._refusals.pop(0)
-        due = [o for o in self._timeline.fresh(now) if self._within_rate(o.stamp)]
-        for observation in due[-1:] if self._timeline.feed.skips else due:
-            try:
-                for sample in self._perceive(observation):
-                    yield Seen(sample, self.learner.predict(sample))
-                    self.learner.learn(sample)
-            except InputError as error:
-                yield Refused(str(error))
+        feed, fresh = self._timeline.feed, self._timeline.fresh(now)
+        due = [observation for observation in fresh if self._within_rate(observation.stamp)]
+        chosen = set(due[-1:] if feed.skips else due)
+        for observation in fresh:
+            yield from self._reach(observation.start)
+            self._newest = observation
+            if observation in chosen:
+                yield from self._see(observation)
+        yield from (
+            self._debouncer.end() if self._timeline.has_stopped(now) else self._reach(feed.position)
+        )
         for match in self._timeline.settle(now):
             yield self._teach(match)
+
+    def _see(self, observation: Observation) -> Iterator[Outcome]:
+        try:
+            for sample in self._perceive(observation):
+                seen = Seen(sample, self.learner.predict(sample))
+                yield seen
+                yield from self._debouncer.see(seen)
+                self.learner.learn(sample)
+        except InputError as error:
+            yield Refused(str(error))
+            yield from self._debouncer.miss(observation.stamp)
+
+    def _reach(self, stamp: int) -> list[Event]:
+        """Tell the debouncer of any jump back or silence since the newest observation."""
+        gap = stamp - self._newest.stamp if self._newest else 0
+        if gap < -GRACE:
+            return self._debouncer.end()
+        return [] if self._timeline.feed.skips else self._debouncer.pause(gap)
 
     def _within_rate(self, stamp: int) -> bool:
         """Admit one observation in each slot of 1/max_rate. Stamps decide, so a bag runs alike."""

@@ -70,6 +70,18 @@ class Seen:
 
 
 @dataclass(frozen=True)
+class Event:
+    """A thing begins, at the stamp of its first sample, or ends, at that of its last."""
+
+    label: str
+    began: bool
+    stamp: int
+    frame_id: str
+    confidence: float
+    duration: int
+
+
+@dataclass(frozen=True)
 class Taught:
     """The answer to a label: its id, or why it was refused."""
 
@@ -87,4 +99,4 @@ class Refused:
     error: str
 
 
-Event = Seen | Taught | Refused
+Outcome = Seen | Event | Taught | Refused

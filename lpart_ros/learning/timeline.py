@@ -67,7 +67,7 @@ class Timeline:
 
     def fresh(self, now: int | None) -> list[Observation]:
         """Return the observations that are new since the last call."""
-        if self._arrival is not None and self._has_stopped(now):
+        if self._arrival is not None and self.has_stopped(now):
             self._add(self.feed.flush(), self._arrival)
         fresh, self._fresh = self._fresh, []
         return fresh
@@ -86,17 +86,18 @@ class Timeline:
             yield self._matched.pop(0)
         self.history.trim(min((entry.start for entry in self._waiting), default=None))
 
+    def has_stopped(self, now: int | None) -> bool:
+        """Return whether the next message is overdue."""
+        return now is None or self._arrival is None or now - self._arrival >= self.feed.patience
+
     def _add(self, observations: list[Observation], now: int) -> None:
         self._fresh += observations
         for observation in observations:
             self.history.add(observation, now)
 
-    def _has_stopped(self, now: int | None) -> bool:
-        return now is None or self._arrival is None or now - self._arrival >= self.feed.patience
-
     def _resolve(self, now: int | None) -> None:
         waiting, self._waiting = self._waiting, []
-        stopped = bool(waiting) and self._has_stopped(now)
+        stopped = bool(waiting) and self.has_stopped(now)
         for entry in waiting:
             # While the stream still moves towards a label, however slowly, the label waits.
             hopeless = stopped or entry.start > self.feed.position + self._window + GRACE

@@ -10,19 +10,26 @@ from lpart_msgs import msg
 from lpart_msgs.msg import Audio
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Empty, String
 
 from lpart_ros.bags.messages import AUDIO, COMPRESSED_IMAGE, IMAGE, INPUT_TOPICS, LEARNERS
 from lpart_ros.errors import one_line
-from lpart_ros.learning import Label, Refused, Seen, build_pipeline
+from lpart_ros.learning import Event, Label, Outcome, Refused, Seen, build_pipeline
 from lpart_ros.nodes.inbox import DEEP, Inbox, Mail
-from lpart_ros.nodes.messages import prediction_message, taught_message
+from lpart_ros.nodes.messages import (
+    current_message,
+    event_message,
+    prediction_message,
+    taught_message,
+)
 from lpart_ros.nodes.parameters import declare_preset
 from lpart_ros.nodes.running import Spin
 
 LABELS = {"~/label": String, "~/label_stamped": msg.Label}
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 TICK = 0.1  # Seconds between looks at the publishers and at the labels that wait.
 THROTTLE = 5.0  # Seconds between two warnings of one kind.
 
@@ -41,6 +48,9 @@ class LearnerNode(LifecycleNode):
         encoder = self._pipeline.perceiver.encoder
         self._predictions = self.create_publisher(msg.Prediction, "~/prediction", DEEP)
         self._taught = self.create_publisher(msg.Taught, "~/taught", DEEP)
+        self._events = self.create_publisher(msg.Event, "~/event", DEEP)
+        self._current = self.create_publisher(msg.Current, "~/current", LATCHED)
+        self._current.publish(msg.Current())
         self._handled = self.create_publisher(Empty, "~/handled", DEEP)
         self._warned: dict[str, float] = {}
         self.get_logger().info(
@@ -51,8 +61,11 @@ class LearnerNode(LifecycleNode):
         """Activate, and spin until the process is stopped."""
         self.trigger_configure()
         self.trigger_activate()
-        while True:
-            spin(TICK)
+        try:
+            while True:
+                spin(TICK)
+        finally:  # Nobody must be left believing that a thing is still there.
+            self._advance(None)
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
         """Start listening."""
@@ -105,17 +118,23 @@ class LearnerNode(LifecycleNode):
     def _advance(self, now: int | None) -> None:
         self._pipeline.learner.learning = self.get_parameter("learn").value
         try:
-            for event in self._pipeline.advance(now):
-                if isinstance(event, Seen):
-                    self._predictions.publish(prediction_message(event))
-                elif isinstance(event, Refused):
-                    self._warn(f"refused a message: {event.error}")
-                else:
-                    self._taught.publish(taught_message(event))
-                    if event.error:
-                        self._warn(f"refused a label: {event.error}")
+            for outcome in self._pipeline.advance(now):
+                self._publish(outcome)
         except Exception as error:  # Whatever goes wrong with one message, the next gets its turn.
             self._warn(f"dropped a message after {type(error).__name__}: {one_line(error)}")
+
+    def _publish(self, outcome: Outcome) -> None:
+        if isinstance(outcome, Seen):
+            self._predictions.publish(prediction_message(outcome))
+        elif isinstance(outcome, Event):
+            self._events.publish(event_message(outcome))
+            self._current.publish(current_message(outcome))
+        elif isinstance(outcome, Refused):
+            self._warn(f"refused a message: {outcome.error}")
+        else:
+            self._taught.publish(taught_message(outcome))
+            if outcome.error:
+                self._warn(f"refused a label: {outcome.error}")
 
     def _warn(self, text: str) -> None:
         """Throttle each cause apart, so that a frequent one does not hide the others."""

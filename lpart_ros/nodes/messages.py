@@ -1,13 +1,13 @@
-"""Events as ROS messages."""
+"""Outcomes as ROS messages."""
 
 from __future__ import annotations
 
-from builtin_interfaces.msg import Time
+from builtin_interfaces.msg import Duration, Time
 from lpart_msgs import msg
 from lpart_msgs.msg import Score
 from std_msgs.msg import Header
 
-from lpart_ros.learning import Seen, Taught
+from lpart_ros.learning import Event, Seen, Taught
 from lpart_ros.sensors.stamps import time_fields
 
 
@@ -22,6 +22,23 @@ def prediction_message(seen: Seen) -> msg.Prediction:
     scores = [Score(label=label, score=score) for label, score in answer.scores.items()]
     fields = vars(answer) | {"label": answer.label or "", "scores": scores}
     return msg.Prediction(header=header(seen.sample.stamp, seen.sample.frame_id), **fields)
+
+
+def event_message(event: Event) -> msg.Event:
+    """Return what `~/event` carries."""
+    return msg.Event(
+        header=header(event.stamp, event.frame_id),
+        label=event.label,
+        began=event.began,
+        confidence=event.confidence,
+        duration=Duration(**time_fields(event.duration)),
+    )
+
+
+def current_message(event: Event) -> msg.Current:
+    """Return what `~/current` carries after an event."""
+    present = {"label": event.label, "confidence": event.confidence} if event.began else {}
+    return msg.Current(header=header(event.stamp, event.frame_id), **present)
 
 
 def taught_message(taught: Taught) -> msg.Taught:

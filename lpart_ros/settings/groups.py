@@ -62,6 +62,14 @@ class SoundSettings(Group):
 
 
 @dataclass(frozen=True)
+class EventSettings(Group):
+    """How predictions are debounced."""
+
+    hold: float = setting(0.3, "Seconds of certain frames before a thing begins.", (0, 600))
+    release: float = setting(1.0, "Seconds with no certain sample before it ends.", (0.01, 600))
+
+
+@dataclass(frozen=True)
 class TrainSettings(Group):
     """How `lpart train` fits a VAE."""
 
@@ -110,6 +118,7 @@ class Settings(Group):
         256.0, "Megabytes of skipped frames to keep for late labels.", (0, 1e5)
     )
     sound: SoundSettings = SoundSettings()
+    events: EventSettings = EventSettings()
     lpart: LpartSettings = LpartSettings()
     glart: GlartSettings = GlartSettings()
     train: TrainSettings = TrainSettings()

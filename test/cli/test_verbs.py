@@ -150,3 +150,12 @@ def test_arlet_runs_in_one_pass_or_two_and_leaves_an_encoder(lpart, tmp_path):
     (kept,) = lpart("eval", *options, "--encoder", tmp_path / "encoder", "--json")
     assert 0.5 < one["accuracy"] < two["accuracy"] == kept["accuracy"]
     assert one["encoder_labels"] == two["encoder_labels"] == 135
+
+
+def test_run_reports_each_known_sound_once(lpart, tones, tone_encoder, tmp_path):
+    lpart("bag", tones, "--labels", 1, "--out", tmp_path / "bag")
+    options = ["--encoder", tone_encoder, "--set", "events.release=0.5", "--events", "--json"]
+    events = lpart("run", tmp_path / "bag", *options)
+    assert list(events[0]) == ["stamp", "label", "began", "confidence", "duration"]
+    assert [event["began"] for event in events] == [True, False] * (len(events) // 2)
+    assert 28 <= len(events) // 2 <= 33  # The first of each of the three classes is unknown.

@@ -11,7 +11,8 @@ from support.inputs import START, audio, silence, tone
 
 def hear(driver, name, rate=8000):
     events = driver.play(np.concatenate([tone(name, rate), silence(rate)]), rate)
-    return {event.prediction.label if event.prediction.certain else None for event in events}
+    answers = [outcome.prediction for outcome in events if isinstance(outcome, Seen)]
+    return {answer.label if answer.certain else None for answer in answers}
 
 
 def test_silence_is_neither_predicted_nor_learnt_nor_named():

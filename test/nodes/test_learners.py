@@ -13,10 +13,10 @@ pytest.importorskip("lpart_msgs.msg", reason="needs ROS 2 (rclpy) and lpart_msgs
 
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
-from lpart_msgs.msg import Audio
+from lpart_msgs.msg import Audio, Current, Event
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import String
@@ -49,6 +49,25 @@ def test_a_camera_is_taught_by_naming_what_it_sees(start, probe, colour_encoder,
         ("tomato", 0),
     ]
     assert "runs on c" in node.output
+
+
+def test_the_current_answer_is_latched_and_expires(start, probe, colour_encoder):
+    start("camera_learner", encoder=colour_encoder, **{"events.hold": 5})
+    events = probe.collect(Event, "camera_learner/event")
+    camera = probe.attach("camera_learner").publisher(Image, "image")
+    probe.show(camera, frame("red", at(0)))
+    probe.teach("mug")
+    for number in (30, 60, 90):  # At this period the camera has four seconds to send the next.
+        probe.show(camera, frame("red", at(number)))
+    probe.until(lambda: events)
+    latched = QoSProfile(depth=5, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    current = probe.collect(Current, "camera_learner/current", latched)
+    probe.until(lambda: len(current) == len(events) == 2)
+    assert [message.label for message in current] == ["mug", ""]
+    assert [(e.label, e.began, nanoseconds(e.header.stamp)) for e in events] == [
+        ("mug", True, at(30)),
+        ("mug", False, at(90)),
+    ]
 
 
 def test_an_arlet_node_learns_from_nothing(start, probe):

@@ -15,13 +15,13 @@ class Driver:
         self.encoder, self.memory = PlainEncoder(kind), Lpart(vigilance=0.95)
         learner = Learner(self.memory, self.encoder.identity, settings.learn)
         self.pipeline = Pipeline(Perceiver(self.encoder), learner, settings)
-        self.now, self.events = START, []
+        self.now, self.outcomes = START, []
 
     def wait(self, seconds):
         self.now += round(seconds * SECOND)
-        events = list(self.pipeline.advance(self.now))
-        self.events += events
-        return events
+        outcomes = list(self.pipeline.advance(self.now))
+        self.outcomes += outcomes
+        return outcomes
 
     def send(self, message, now):
         self.now = now
@@ -40,7 +40,7 @@ class Driver:
         return self.wait(0)
 
     def of(self, kind):
-        return [event for event in self.events if isinstance(event, kind)]
+        return [outcome for outcome in self.outcomes if isinstance(outcome, kind)]
 
     def certain(self, *colours):
         answers = self.memory.predict_many(np.array([COLOURS[name] for name in colours]) / 255)

@@ -45,9 +45,9 @@ class Probe:
     def until(self, condition, what="an answer"):
         return wait_until(condition, what, lambda: self._executor.spin_once(timeout_sec=0.02))
 
-    def collect(self, kind, topic):
+    def collect(self, kind, topic, qos=5000):
         messages = []
-        self.node.create_subscription(kind, topic, messages.append, 5000)
+        self.node.create_subscription(kind, topic, messages.append, qos)
         return messages
 
     def publisher(self, kind, topic, qos=100):
