@@ -25,12 +25,13 @@ def pull_and_push(points: Tensor, alike: Tensor, margin: float) -> Tensor:
     """‖a − b‖ for pairs that are alike, and max(0, M − ‖a − b‖) for the others.
 
     This is LPART's Eq. 1 with a margin, and ARLET's Eq. 3 and Eq. 7. The two kinds of pair are
-    averaged apart, so that their balance does not depend on the number of classes.
+    averaged apart, so that their balance does not depend on the number of classes. With only
+    pairs that are alike it is 0, since a pull with no push would draw everything into one point.
     """
     distances = ((points[:, None] - points).square().sum(2) + 1e-8).sqrt()
     pairs = ~torch.eye(len(points), dtype=torch.bool, device=points.device)
     push = _mean((margin - distances).relu(), ~alike & pairs)
-    return _mean(distances, alike & pairs) + REPULSION * push
+    return _mean(distances, alike & pairs) * ~alike.all() + REPULSION * push
 
 
 def inter_cluster(means: Tensor, shares: Tensor, threshold: float, margin: float) -> Tensor:

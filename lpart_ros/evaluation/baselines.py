@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.metrics import pairwise_distances_argmin
 
-from lpart_ros.arrays import Doubles, Floats
+from lpart_ros.arrays import Doubles, Floats, Pixels
+from lpart_ros.encoders import Encoder
 from lpart_ros.memory import Prediction
 
 
@@ -33,3 +34,27 @@ class NearestMean:
             return [Prediction()] * len(xs)
         sums, answers = np.array(list(self._sums.values())), [Prediction(y) for y in self._sums]
         return [answers[i] for i in pairwise_distances_argmin(xs, sums[:, :-1] / sums[:, -1:])]
+
+
+class MovingMean:
+    """The nearest class mean under an encoder that changes: it keeps the labelled pictures."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self._pictures: list[Pixels] = []
+        self._labels: list[str] = []
+
+    def __len__(self) -> int:
+        """Return the number of classes."""
+        return len(set(self._labels))
+
+    def learn_many(self, pictures: Pixels, labels: Sequence[str | None]) -> None:
+        """Keep the labelled pictures."""
+        self._pictures += [pictures[row] for row, label in enumerate(labels) if label]
+        self._labels += filter(None, labels)
+
+    def predict_many(self, pictures: Pixels) -> Sequence[Prediction]:
+        """Name each picture after the nearest mean, as the encoder stands now."""
+        means = NearestMean()
+        means.learn_many(self._encoder.encode(np.array(self._pictures)), self._labels)
+        return means.predict_many(self._encoder.encode(pictures))

@@ -12,9 +12,9 @@ from lpart_ros.errors import SettingError
 from lpart_ros.evaluation.metrics import Score
 from lpart_ros.evaluation.splits import Splits
 from lpart_ros.learning.assembly import fit_encoder
-from lpart_ros.memory import build_memory
+from lpart_ros.memory import Glart, build_memory
 from lpart_ros.progress import progress_bar
-from lpart_ros.settings import ARLET, ORDERS, Settings
+from lpart_ros.settings import ARLET, ORDERS, GlartSettings, Settings
 
 
 @dataclass(frozen=True)
@@ -35,24 +35,24 @@ def evaluate_dataset(
 
     One that sees the stream's labels is trained anew for each trial. Any other is trained once.
     """
-    one_pass = settings.encoder == ARLET and settings.arlet.passes == 1
+    is_arlet = settings.encoder == ARLET
     fixed = load_encoder(settings, dataset.kind) if settings.encoder not in ("", ARLET) else None
-    if plan.encoder_labels and (fixed or (one_pass and plan.encoder_labels != "stream")):
-        whose = "a given encoder's" if fixed else "one-pass ARLET's"
+    if plan.encoder_labels and (fixed or (is_arlet and plan.encoder_labels != "stream")):
+        whose = "a given encoder's" if fixed else "ARLET's"
         raise SettingError(f"{whose} labels cannot be chosen; leave out --encoder-labels")
     seen = plan.encoder_labels or ("all" if settings.train.loss == "pair" else "stream")
 
     splits = Splits.read(dataset, settings, fixed.input if fixed else None, progress)
     truths = splits.train.labels
-    if not fixed and not one_pass and seen != "stream":
+    if not fixed and not is_arlet and seen != "stream":
         examples = splits.train.examples(truths if seen == "all" else [None] * len(truths))
         fixed = fit_encoder(examples, settings, plan.seeds[0], progress)
     shared = splits.encoded(fixed) if fixed else None
 
     for seed in plan.seeds:
         stream = draw_stream(truths, plan.rate, seed, plan.order)
-        if one_pass:
-            yield _one_pass(splits, stream, settings, seed, progress)
+        if is_arlet:
+            yield _arlet_trial(splits, stream, settings, seed, progress)
             continue
         bench = shared or splits.encoded(
             fit_encoder(splits.train.examples(stream.labels_by_index()), settings, seed, progress)
@@ -60,7 +60,7 @@ def evaluate_dataset(
         yield bench.trial(build_memory(settings), stream)
 
 
-def _one_pass(
+def _arlet_trial(
     splits: Splits, stream: Stream, settings: Settings, seed: int, progress: bool
 ) -> Score:
     from lpart_ros.learning.arlet import Arlet
@@ -68,4 +68,8 @@ def _one_pass(
     arlet, bench = Arlet(splits.train.input, settings, seed), splits.pictures()
     for part in progress_bar(stream.parts(100), f"streaming on {arlet.hardware}", progress):
         arlet.learn_many(bench.train[part.order], part.labels)
-    return bench.score(arlet, stream)
+    if settings.arlet.passes == 1:
+        return bench.score(arlet, stream)
+    # The encoder has stopped, so the nodes need no longer be kept young.
+    memory = Glart(**vars(settings.glart) | {"max_count": GlartSettings.max_count})
+    return splits.encoded(arlet.freeze(bench.train)).trial(memory, stream)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -53,28 +53,36 @@ class Bench:
 
     def score(self, model: Model, stream: Stream) -> Score:
         """Score a model that has been shown the stream."""
-        count = stream.label_count
-        return Score.of(
-            model.predict_many(self.test),
-            self.test_labels,
-            nodes=len(model),
-            encoder_labels=count if self.encoder_labels is None else self.encoder_labels,
-            stream_labels=count,
-        )
+        predictions = model.predict_many(self.test)
+        return Score.of(predictions, self.test_labels, nodes=len(model), **self._labels(stream))
 
-    def follow(self, model: Model, stream: Stream) -> dict[str, Any]:
-        """Run a trial, testing on the way. Return the accuracy by checkpoint and the forgetting."""
-        truths, rights = np.array(self.test_labels), []
+    def follow(self, models: Mapping[str, Model], stream: Stream) -> dict[str, Any]:
+        """Run a trial of models side by side, and test them on the way."""
+        truths = np.array(self.test_labels)
+        rights: dict[str, list[NDArray[np.bool_]]] = {name: [] for name in models}
         for part in stream.parts(CHECKPOINTS):
-            model.learn_many(self.train[part.order], part.labels)
-            rights.append(np.array([p.label for p in model.predict_many(self.test)]) == truths)
-        right, first = np.array(rights), truths == self.train_labels[stream.order[0]]
+            for name, model in models.items():
+                model.learn_many(self.train[part.order], part.labels)
+                rights[name].append(
+                    np.array([p.label for p in model.predict_many(self.test)]) == truths
+                )
+        first = truths == self.train_labels[stream.order[0]]
         return {
-            "accuracy": right[-1].mean(),
-            "forgetting": forgetting(right, truths),
-            "curve": right.mean(1).tolist(),
-            "first_class_curve": (right[:, first].sum(1) / max(first.sum(), 1)).tolist(),
+            name: {
+                "accuracy": right[-1].mean(),
+                "forgetting": forgetting(np.array(right), truths),
+                "curve": [row.mean() for row in right],
+                "first_class_curve": [row[first].sum() / max(first.sum(), 1) for row in right],
+                "tested": len(truths),
+                **self._labels(stream),
+            }
+            for name, right in rights.items()
         }
+
+    def _labels(self, stream: Stream) -> dict[str, int]:
+        count = stream.label_count
+        seen = count if self.encoder_labels is None else self.encoder_labels
+        return {"encoder_labels": seen, "stream_labels": count}
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,16 @@ from lpart_ros.encoders.networks import Autoencoder
 from lpart_ros.encoders.training import batches, class_numbers, step_count
 from lpart_ros.encoders.vae import Vae
 from lpart_ros.errors import SettingError
+from lpart_ros.learning.arlet_batch import VariedBatch
 from lpart_ros.learning.arlet_trainer import SPAN, ArletTrainer, Lesson
 from lpart_ros.learning.learner import Learner
 from lpart_ros.learning.records import Sample
 from lpart_ros.memory import Glart, Prediction
 from lpart_ros.progress import progress_bar
 from lpart_ros.settings import ARLET, Settings
+
+SEPARATING_STEPS = 20
+"""When a label falls on a node of another class, so many steps follow even if the view is still."""
 
 INITIAL_GAIN = 2.0
 """Untrained, the encoder must already send unlike things to different nodes: a single cluster gives
@@ -63,7 +67,9 @@ class Arlet:
         self.network.encoder.amplify(INITIAL_GAIN)
         self._trainer = ArletTrainer(self.network.to(device), preprocessing, settings, seed)
         self._size = train.batch_size
-        self._batch: list[tuple[Pixels, Floats]] = []
+        self._batch = VariedBatch(self._size)
+        self._samples = 0
+        self._owed = 0
         self._kept: deque[_Kept] = deque()
         self._rng = np.random.default_rng(seed)
         self._thread = ThreadPoolExecutor(1)
@@ -81,8 +87,9 @@ class Arlet:
     def learn(self, picture: Pixels, vector: Floats) -> None:
         """Learn a sample that was just encoded."""
         self.memory.learn_one(vector)
-        self._batch.append((picture, vector))
-        if len(self._batch) == self._size:
+        self._batch.add(picture, vector)
+        self._samples += 1
+        if self._samples % self._size == 0:
             self._turn()
 
     def teach(self, pictures: Pixels, label: str, label_id: str) -> None:
@@ -90,12 +97,15 @@ class Arlet:
         kept = _Kept(label_id, label, pictures)
         self._count(kept, self.encode(pictures))
         self._kept.appendleft(kept)
+        nodes = list(self.memory.density.counted[label_id][1])
+        if (self.memory.density.taught[nodes] > 0).sum(1).max() > 1:
+            self._owed = SEPARATING_STEPS
 
     def learn_many(self, pictures: Pixels, labels: Sequence[str | None]) -> None:
         """Learn a stream as a node would, but encode what comes between two steps all at once."""
         start = 0
         while start < len(pictures):
-            vectors = self.encode(pictures[start : start + self._size - len(self._batch)])
+            vectors = self.encode(pictures[start : start + self._size - self._samples % self._size])
             for row, vector in enumerate(vectors, start):
                 self.learn(pictures[row], vector)
                 if label := labels[row]:
@@ -115,10 +125,12 @@ class Arlet:
         return Vae.around(pictures, self.input, copy.deepcopy(self.network), self.labels)
 
     def _turn(self) -> None:
-        pictures, vectors = (np.array(column) for column in zip(*self._batch, strict=True))
-        self._batch.clear()
+        pictures, vectors = self._batch.take()
         clusters = self.memory.winners(vectors)
         self._adopt()
+        if not len(pictures) and not self._owed:
+            return
+        self._owed = max(self._owed - 1, 0)
         rehearsed = self._next_labels()
         taught = np.concatenate([pictures[:0], *(kept.pictures for kept in rehearsed)])
         classes = class_numbers([kept.label for kept in rehearsed for _ in kept.pictures])

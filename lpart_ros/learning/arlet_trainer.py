@@ -25,7 +25,10 @@ SPAN = 4.0
 
 @dataclass(frozen=True)
 class Lesson:
-    """A batch of the stream with the clusters that it matched, and some taught pictures."""
+    """A batch of the stream with the clusters that it matched, and some taught pictures.
+
+    The batch is empty when the stream has shown too little that is new.
+    """
 
     pictures: Pixels
     vectors: Floats
@@ -67,21 +70,24 @@ class ArletTrainer:
             varied = augment(as_images(lesson.taught, network.device), self._input, self._generator)
             inputs = torch.cat([images, varied])
         latents = network.encoder(inputs)[:, : network.latent_size]
+        y = torch.as_tensor(lesson.classes, device=network.device)
+        taught = losses.pull_and_push(latents[len(images) :], y[:, None] == y, train.margin)
+        pixels = math.prod(self._input.shape)
+        if not len(images):
+            return pixels * train.label_weight * taught
+
         means, variances = _through_clusters(
             latents[: len(images)], lesson.vectors, lesson.clusters
         )
         elbo = negative_elbo(network, means, variances.log(), images, self._generator)
-
         densities = latents.new_tensor(lesson.clusters.densities)
         named = densities.sum(1) > 0
         shares = densities / densities.sum(1, keepdim=True).clamp(min=1e-30)
         newborn = network.latent_size * (SPAN * self._settings.glart.initial_deviation) ** 2
         inter = losses.inter_cluster(means[named], shares[named], s.inter_threshold, train.margin)
         intra = losses.intra_cluster(variances, shares, s.intra_threshold, limit=newborn)
-        y = torch.as_tensor(lesson.classes, device=network.device)
-        taught = losses.pull_and_push(latents[len(images) :], y[:, None] == y, train.margin)
         metric = s.inter_weight * inter + s.intra_weight * intra + train.label_weight * taught
-        return s.elbo_weight * elbo + math.prod(self._input.shape) * metric
+        return s.elbo_weight * elbo + pixels * metric
 
 
 def _through_clusters(

@@ -94,7 +94,7 @@ class ArletSettings(Group):
     passes: int = setting(1, "For `lpart eval`; 2 clusters anew with the encoder frozen.", (1, 2))
     elbo_weight: float = setting(1.0, "The weight of L_f.", (0, 1e6))
     inter_weight: float = setting(0.1, "λ_inter, per pixel value.", (0, 1e6))
-    intra_weight: float = setting(0.01, "λ_intra, per pixel value.", (0, 1e6))
+    intra_weight: float = setting(0.001, "λ_intra, per pixel value.", (0, 1e6))
     inter_threshold: float = setting(0.35, "ρ_inter: a higher divergence pushes apart.", (0, 1))
     intra_threshold: float = setting(
         0.5, "ρ_intra: a higher entropy makes a node spread.", (0, 100)

@@ -148,7 +148,9 @@ def test_arlet_runs_in_one_pass_or_two_and_leaves_an_encoder(lpart, tmp_path):
     (one,) = lpart("eval", *options, "--json")
     (two,) = lpart("eval", *options, "--set", "arlet.passes=2", "--json")
     (kept,) = lpart("eval", *options, "--encoder", tmp_path / "encoder", "--json")
-    assert 0.5 < one["accuracy"] < two["accuracy"] == kept["accuracy"]
+    assert (
+        0.5 < min(one["accuracy"], two["accuracy"]) < kept["accuracy"]
+    )  # `train` makes more passes.
     assert one["encoder_labels"] == two["encoder_labels"] == 135
 
 

@@ -16,6 +16,7 @@ from lpart_ros.learning.arlet import Arlet
 from lpart_ros.learning.arlet_trainer import SPAN, ArletTrainer, Lesson, _through_clusters
 from lpart_ros.memory.glart import Clusters
 from lpart_ros.settings import load_preset
+from support.inputs import flat
 
 SETTINGS = load_preset("arlet", {"train.batch_size": 16})
 RNG = np.random.default_rng(0)
@@ -139,3 +140,31 @@ def test_it_needs_glart(digits):
 def test_it_learns_on_cuda(cuda, digits):
     arlet = Arlet(digits.train.input, SETTINGS.updated({"device": "cuda"}))
     assert digits.pictures().trial(arlet, draw_stream(digits.train.labels, 0.1, 0)).accuracy > 0.7
+
+
+def test_one_name_does_not_spread_to_everything(digits):
+    pictures, truths = digits.train.best, np.array(digits.train.labels)
+    arlet = Arlet(digits.train.input, SETTINGS)
+    arlet.teach(pictures[truths == "0"][:8], "zero", "only label")
+    arlet.learn_many(pictures, [None] * len(pictures))
+    assert np.mean([answer.certain for answer in arlet.predict_many(pictures[truths != "0"])]) < 0.1
+
+
+def test_a_parked_camera_leaves_the_encoder_alone(digits):
+    arlet, view = Arlet(digits.train.input, SETTINGS), digits.train.best[0]
+    before = arlet.encode(digits.test.best)
+    noisy = (view + RNG.normal(0, 2, (500, *view.shape))).clip(0, 255).astype(np.uint8)
+    arlet.learn_many(noisy, ["desk"] + [None] * 499)
+    np.testing.assert_array_equal(arlet.encode(digits.test.best), before)
+
+
+def test_two_names_on_one_node_are_drawn_apart_even_in_a_still_view(digits):
+    arlet = Arlet(digits.train.input, SETTINGS)
+    pair = np.stack([flat((100,) * 3)[..., :1], flat((140,) * 3)[..., :1]])
+    arlet.learn_many(pair, ["dark", "light"])
+    assert len(arlet) == 1
+    arlet.learn_many(np.tile(pair, (250, 1, 1, 1)), [None] * 500)
+    assert [answer.label for answer in arlet.predict_many(pair) if answer.certain] == [
+        "dark",
+        "light",
+    ]

@@ -10,10 +10,11 @@ from lpart_ros.datasets.streams import Stream, draw_stream
 from lpart_ros.encoders.devices import choose_device
 from lpart_ros.encoders.training import train_vae
 from lpart_ros.encoders.vae import Vae
-from lpart_ros.evaluation.baselines import NearestMean
+from lpart_ros.evaluation.baselines import MovingMean, NearestMean
 from lpart_ros.evaluation.classifier import Classifier
 from lpart_ros.evaluation.papers.runner import Result
 from lpart_ros.evaluation.papers.study import Study
+from lpart_ros.evaluation.splits import Model
 from lpart_ros.learning.arlet import Arlet
 from lpart_ros.memory import Glart
 
@@ -62,12 +63,13 @@ def order(study: Study, name: str, rate: float, seed: int) -> Result:
     bench = replace(
         bench, test=bench.test[picks], test_labels=[bench.test_labels[i] for i in picks]
     )
-    return {
-        "arlet-one-pass": bench.follow(
-            Arlet(splits.train.input, study.settings("arlet"), seed), stream
-        ),
-        "classifier": bench.follow(_classifier(study, seed, rehearse=False), stream),
+    model = Arlet(splits.train.input, study.settings("arlet"), seed)
+    models: dict[str, Model] = {
+        "arlet-one-pass": model,
+        "arlet-nearest-mean": MovingMean(model),
+        "classifier": _classifier(study, seed, rehearse=False),
     }
+    return bench.follow(models, stream)
 
 
 def _stream(study: Study, rate: float, seed: int, order: str = "shuffled") -> Stream:

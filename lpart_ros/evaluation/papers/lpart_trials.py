@@ -22,7 +22,8 @@ ALL = 1.0
 def encoder(study: Study, share: float) -> Result:
     """Train an encoder on a share of the labels, and keep its vectors for the other trials."""
     # Scarce labels are rehearsed in every step, so one epoch shows them often enough.
-    settings = study.settings("lpart", **({} if share == ALL else {"train.epochs": 1}))
+    chosen = share == ALL or "train.epochs" in dict(study.options.changes)
+    settings = study.settings("lpart", **({} if chosen else {"train.epochs": 1}))
     splits, seed = study.splits("lpart"), study.options.seed
     truths = splits.train.labels
     labels = truths if share == ALL else _stream(study, truths, share, seed).labels_by_index()
@@ -47,7 +48,14 @@ def table(study: Study, share: float, rate: float, seed: int) -> Result:
 def epochs(study: Study, rate: float, count: int, seed: int) -> Result:
     """Figure 2: the stream comes again and again, with its labels drawn anew each time."""
     bench, models = load_bench(study, ALL), _models(study)
-    fields = ("accuracy", "strict_accuracy", "certain", "certain_accuracy")
+    fields = (
+        "accuracy",
+        "strict_accuracy",
+        "certain",
+        "certain_accuracy",
+        "encoder_labels",
+        "stream_labels",
+    )
     curves: Result = {name: {field: [] for field in fields} for name in models}
     for epoch in range(count):
         stream = _stream(study, bench.train_labels, rate, seed * count + epoch)
@@ -67,7 +75,7 @@ def order(study: Study, name: str, rate: float, seed: int) -> Result:
         "glart": Glart(**vars(settings.glart)),
         "nearest-mean": NearestMean(),
     }
-    return {model_name: bench.follow(model, stream) for model_name, model in models.items()}
+    return bench.follow(models, stream)
 
 
 @lru_cache(maxsize=1)

@@ -17,6 +17,7 @@ from lpart_ros.evaluation.splits import Splits
 from lpart_ros.files import write_atomically
 from lpart_ros.settings import Settings, load_preset
 
+DECISIVE = ("sound.", "lpart.", "glart.", "train.", "arlet.")
 QUICK_SAMPLES = 600
 QUICK = {"train.min_steps": 60, "train.epochs": 1, "train.channels": 8, "train.batch_size": 32}
 
@@ -51,7 +52,7 @@ class Study:
     @property
     def folder(self) -> Path:
         """Holds this set's finished trials."""
-        return self.options.out / "trials" / self.name
+        return self.options.out / "trials" / Path(self.name).name
 
     @property
     def is_substitute(self) -> bool:
@@ -91,7 +92,11 @@ class Study:
             "test": len(dataset.test),
             "seed": self.options.seed,
             "settings": {
-                preset: {name: value for name, value, _ in self.settings(preset).walk()}
+                preset: {
+                    name: value
+                    for name, value, _ in self.settings(preset).walk()
+                    if name.startswith(DECISIVE)
+                }
                 for preset in presets
             },
         }

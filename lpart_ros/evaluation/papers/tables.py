@@ -60,4 +60,7 @@ def order_table(title: str, orders: Mapping[str, Result]) -> str:
         ]
         for model in next(iter(orders.values()))
     ]
-    return markdown(f"{title}: accuracy; forgetting", ["Order", *orders], rows)
+    any_result = next(iter(next(iter(orders.values())).values()))
+    facts = "{trials} trials, {tested} test samples, labels: {encoder_labels} / {stream_labels}"
+    heading = f"{title}: accuracy; forgetting ({facts.format(**any_result)})"
+    return markdown(heading, ["Order", *orders], rows)
