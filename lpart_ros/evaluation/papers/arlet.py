@@ -35,9 +35,7 @@ def reproduce(options: Options) -> tuple[Result, list[str]]:
             for name, without in removed.items()
         },
         "orders": {
-            order: [
-                Trial(trials.order, shown, (order, scarce, s)) for s in options.seeds(3, most=True)
-            ]
+            order: [Trial(trials.order, shown, (order, scarce, s)) for s in seeds[::3]]
             for order in ORDERS
         },
     }

@@ -30,6 +30,8 @@ def reproduce(options: Options) -> tuple[Result, list[str]]:
     encoders = [Trial(trials.encoder, study, (s,)) for study in studies.values() for s in shares]
     run_plan({"encoders": encoders}, options.jobs, "encoders")
 
+    # An encoder that saw the stream's labels fixes them, so its trials differ only in order.
+    seeds = {"all": options.seeds(30), "stream": options.seeds(10, most=True)}
     epochs = 3 if options.quick else EPOCHS
     plan = {
         "table": {
@@ -37,7 +39,7 @@ def reproduce(options: Options) -> tuple[Result, list[str]]:
                 name: {
                     str(rate): [
                         Trial(trials.table, study, (share(seen, rate), rate, seed))
-                        for seed in options.seeds(30)
+                        for seed in seeds[seen]
                     ]
                     for rate in RATES
                 }
@@ -52,7 +54,7 @@ def reproduce(options: Options) -> tuple[Result, list[str]]:
             name: {
                 order: [
                     Trial(trials.order, study, (order, ORDER_RATE, s))
-                    for s in options.seeds(5, most=True)
+                    for s in options.seeds(3, most=True)
                 ]
                 for order in ORDERS
             }

@@ -31,7 +31,9 @@ def markdown(title: str, head: Sequence[str], rows: Iterable[Sequence[str]]) -> 
 
 def percent(result: Result, paper: float | None = None) -> str:
     """Return a mean and its spread, with the paper's figure in brackets."""
-    ours = f"{100 * result['accuracy']:.1f} ± {100 * result['accuracy_std']:.1f}"
+    ours = f"{100 * result['accuracy']:.1f}"
+    if result["trials"] > 1:
+        ours += f" ± {100 * result['accuracy_std']:.1f}"
     return ours if paper is None else f"{ours} ({paper})"
 
 
@@ -61,6 +63,6 @@ def order_table(title: str, orders: Mapping[str, Result]) -> str:
         for model in next(iter(orders.values()))
     ]
     any_result = next(iter(next(iter(orders.values())).values()))
-    facts = "{trials} trials, {tested} test samples, labels: {encoder_labels} / {stream_labels}"
+    facts = "trials: {trials}; test samples: {tested}; labels: {encoder_labels} / {stream_labels}"
     heading = f"{title}: accuracy; forgetting ({facts.format(**any_result)})"
     return markdown(heading, ["Order", *orders], rows)
