@@ -14,7 +14,7 @@ ENVIRONMENT = {
     **os.environ,
     # The demo stays on this machine, and away from any robot's nodes.
     "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-    "ROS_LOCALHOST_ONLY": str(int(os.environ.get("ROS_DISTRO") == "humble")),
+    **({"ROS_LOCALHOST_ONLY": "1"} if os.environ.get("ROS_DISTRO") == "humble" else {}),
     "RCUTILS_CONSOLE_OUTPUT_FORMAT": "{message}",
 }
 NAMESPACE = f"__ns:=/lpart_demo_{os.getpid()}"

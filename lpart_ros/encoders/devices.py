@@ -37,6 +37,11 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cpu")
 
 
+def use_one_thread() -> None:
+    """For one sample at a time: idle threads would spin, and take a robot's other cores."""
+    torch.set_num_threads(1)
+
+
 def describe_device(device: torch.device) -> str:
     """Return a device's name, with the GPU's model."""
     return f"{device} ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else "cpu"

@@ -32,6 +32,9 @@ def build_pipeline(
         encoder = load_encoder(settings, kind) if encoder is None else encoder
         learner = Learner(build_memory(settings), encoder.identity, settings.learn)
 
+    from lpart_ros.encoders.devices import use_one_thread
+
+    use_one_thread()
     vector = encoder.encode(np.zeros((1, *encoder.input.shape), np.uint8))[0]
     scratch = build_memory(settings)
     scratch.learn_one(vector, "warm-up")
