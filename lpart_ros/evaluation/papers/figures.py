@@ -15,6 +15,7 @@ from lpart_ros.evaluation.papers.runner import Result
 from lpart_ros.evaluation.papers.tables import NAMES
 
 POINTS = 1500
+STYLES = ("-", "--", "-.", ":")
 
 
 def embeddings(path: Path, panels: Mapping[str, tuple[Floats, Sequence[str]]]) -> None:
@@ -89,5 +90,6 @@ def _panels(rows: int, columns: int, width: float, height: float) -> tuple[Figur
 
 
 def _plot(axis: Any, shares: Sequence[float | None], label: str) -> None:
-    axis.plot(range(1, len(shares) + 1), 100 * np.array(shares, float), label=label)
+    style = STYLES[len(axis.lines) % len(STYLES)]  # Curves that coincide still show.
+    axis.plot(range(1, len(shares) + 1), 100 * np.array(shares, float), style, label=label)
     axis.grid(visible=True, alpha=0.3)

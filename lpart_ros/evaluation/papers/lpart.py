@@ -20,8 +20,9 @@ def reproduce(options: Options) -> tuple[Result, list[str]]:
     """Run what is missing, draw the pictures, and return the results and the tables."""
     studies = {name: Study(name, options) for name in options.sets or SETS}
     recipes = {name: study.begin("lpart") for name, study in studies.items()}
-    notes, shown = studies.get("nsynth"), next(iter(studies.values()))
-    notes = notes or shown
+    notes, shown = (
+        studies.get(name, next(iter(studies.values()))) for name in ("nsynth", "cifar10")
+    )
 
     def share(seen: str, rate: float) -> float:
         return ALL if seen == "all" else rate
