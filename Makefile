@@ -16,12 +16,12 @@ demo: install
 	@$(BIN)/python scripts/demo.py
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/python -m pytest
 
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/python -m mypy
 	$(BIN)/lint-imports
 
 bench: install

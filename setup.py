@@ -41,8 +41,8 @@ setup(
     ],
     extras_require={
         "figures": ["matplotlib>=3.6"],
-        "test": ["artlib", "hypothesis", "matplotlib>=3.6", "pytest"],
-        "lint": ["import-linter", "mypy", "ruff", "types-PyYAML", "types-tqdm"],
+        "test": ["artlib", "hypothesis", "matplotlib>=3.6", "pytest>=7"],
+        "lint": ["import-linter", "mypy>=1.15", "ruff", "types-PyYAML", "types-tqdm"],
     },
     entry_points={
         "console_scripts": [

@@ -28,6 +28,7 @@ Path(pins).write_text("".join(f"{name}=={installed[name].version}\n" for name in
 if kept:
     Path(paths).write_text("".join(f"{folder}\n" for folder in sys.path if folder.endswith("-packages")))
 PYTHON
+echo "setuptools<80" >>"$venv/keep.txt"  # colcon needs that.
 
 if [[ $ros == wheels ]]; then
     "$venv/bin/python" -m pip install --requirement requirements-ros.txt
