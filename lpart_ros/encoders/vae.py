@@ -24,6 +24,12 @@ RANGE_EXAMPLES = 10_000
 METADATA_KEY = "lpart_ros"
 
 
+def check_converged(latents: Floats) -> None:
+    """Refuse what a network gives once its training has diverged."""
+    if not np.isfinite(latents).all():
+        raise SettingError("training diverged; lower train.learning_rate")
+
+
 @dataclass(frozen=True)
 class LatentRange:
     """Maps the first dimensions of a latent to 0..1.
@@ -66,8 +72,7 @@ class Vae:
     ) -> Vae:
         """Fix the range of a network's first `length` dimensions from its training pictures."""
         latents = network.means(pictures[:: 1 + len(pictures) // RANGE_EXAMPLES])
-        if not np.isfinite(latents).all():
-            raise SettingError("training diverged; lower train.learning_rate")
+        check_converged(latents)
         return cls(preprocessing, network, LatentRange.around(latents[:, :length]), labels)
 
     @cached_property

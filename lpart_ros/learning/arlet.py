@@ -16,7 +16,7 @@ from lpart_ros.encoders.devices import choose_device, describe_device
 from lpart_ros.encoders.inputs import Examples, Input
 from lpart_ros.encoders.networks import Autoencoder
 from lpart_ros.encoders.training import batches, class_numbers, step_count
-from lpart_ros.encoders.vae import Vae
+from lpart_ros.encoders.vae import Vae, check_converged
 from lpart_ros.errors import SettingError
 from lpart_ros.learning.arlet_batch import VariedBatch
 from lpart_ros.learning.arlet_trainer import SPAN, ArletTrainer, Lesson
@@ -143,8 +143,7 @@ class Arlet:
             return
         (step, rehearsed), self._running = self._running, None
         before, after = step.result()
-        if not np.isfinite(after).all():
-            raise SettingError("training diverged; lower train.learning_rate")
+        check_converged(after)
         self.network.load_state_dict(self._trainer.average.state_dict())
         self.memory.move(before, after)
         ends = list(itertools.accumulate(len(kept.pictures) for kept in rehearsed))

@@ -6,16 +6,16 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
+from lpart_ros.arrays import Indices
 from lpart_ros.datasets.streams import Stream, draw_stream
-from lpart_ros.encoders.devices import choose_device
-from lpart_ros.encoders.training import train_vae
 from lpart_ros.encoders.vae import Vae
 from lpart_ros.evaluation.baselines import MovingMean, NearestMean
 from lpart_ros.evaluation.classifier import Classifier
 from lpart_ros.evaluation.papers.runner import Result
 from lpart_ros.evaluation.papers.study import Study
-from lpart_ros.evaluation.splits import Model
+from lpart_ros.evaluation.splits import Bench, Model
 from lpart_ros.learning.arlet import Arlet
+from lpart_ros.learning.assembly import fit_encoder
 from lpart_ros.memory import Glart
 
 ABLATIONS = {
@@ -40,7 +40,7 @@ def vae_glart(study: Study, rate: float, seed: int) -> Result:
     """Table 1: one epoch trains the VAE, and a second pass clusters."""
     settings, stream = study.settings("glart", **{"train.min_steps": 1}), _stream(study, rate, seed)
     examples = study.splits("arlet").train.examples(stream.labels_by_index())
-    encoder = train_vae(examples, settings.train, choose_device(settings.device), seed)
+    encoder = fit_encoder(examples, settings, seed)
     return _second_pass(study, "vae-glart", encoder, stream, f"{rate}_{seed}")
 
 
@@ -59,7 +59,7 @@ def order(study: Study, name: str, rate: float, seed: int) -> Result:
     """Beyond the paper: the stream in another order, tested on the way."""
     splits, stream = study.splits("arlet"), _stream(study, rate, seed, name)
     bench = splits.pictures()
-    picks = np.random.default_rng(0).permutation(len(bench.test))[:GALLERY]
+    picks = _some_tests(bench)
     bench = replace(
         bench, test=bench.test[picks], test_labels=[bench.test_labels[i] for i in picks]
     )
@@ -76,6 +76,10 @@ def _stream(study: Study, rate: float, seed: int, order: str = "shuffled") -> St
     return draw_stream(study.splits("arlet").train.labels, rate, seed, order)
 
 
+def _some_tests(bench: Bench) -> Indices:
+    return np.random.default_rng(0).permutation(len(bench.test))[:GALLERY]
+
+
 def _classifier(study: Study, seed: int, rehearse: bool) -> Classifier:
     train = study.splits("arlet").train
     return Classifier(
@@ -88,7 +92,7 @@ def _second_pass(study: Study, name: str, encoder: Vae, stream: Stream, tag: str
     splits = study.splits("arlet")
     bench, memory = splits.encoded(encoder), Glart(**vars(study.settings("glart").glart))
     score = bench.trial(memory, stream)
-    picks = np.random.default_rng(0).permutation(len(bench.test))[:GALLERY]
+    picks = _some_tests(bench)
     labels = np.array(bench.test_labels)[picks]
     shown = picks[np.unique(labels, return_index=True)[1]]
     study.save_arrays(
