@@ -22,9 +22,12 @@ setup(
     ],
     python_requires=">=3.10",
     install_requires=[
+        "huggingface-hub>=0.24",
         "joblib>=1.4",
         "numba>=0.57,!=0.58.0",
         "numpy>=1.21",
+        "onnxruntime>=1.17",
+        "onnxscript>=0.1",  # torch exports with it.
         "opencv-python-headless>=4.5",
         "pyyaml>=5.4",
         "rosbags>=0.11",
@@ -38,6 +41,7 @@ setup(
         "soxr>=0.3",
         "torch>=2.1",
         "tqdm>=4.60",
+        "transformers>=4.48",
     ],
     extras_require={
         "figures": ["matplotlib>=3.6"],

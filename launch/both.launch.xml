@@ -1,6 +1,6 @@
 <launch>
   <!-- The camera and the microphone. Every other argument of their launch files goes to both. -->
-  <arg name="encoder" default="" description="For both; only arlet suits both"/>
+  <arg name="encoder" default="" description="For both; only pretrained and arlet suit both"/>
   <arg name="camera_encoder" default="$(var encoder)" description="The encoder for images"/>
   <arg name="sound_encoder" default="$(var encoder)" description="The encoder for sound"/>
 

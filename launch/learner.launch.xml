@@ -6,8 +6,8 @@
   <arg name="image" default="image" description="The camera's topic: Image or CompressedImage"/>
   <arg name="audio" default="audio" description="The sound topic"/>
   <arg name="preset" default="" description="A preset's name, or a YAML file of your own"/>
-  <arg name="encoder" default="" description="The file that `lpart train` wrote"/>
-  <arg name="memory" default="" description="lpart or glart"/>
+  <arg name="encoder" default="" description="A hub name, a model's folder, or what `lpart train` wrote"/>
+  <arg name="memory" default="" description="graph, lpart or glart"/>
   <arg name="device" default="" description="auto, cpu, cuda or cuda:N"/>
   <arg name="max_rate" default="" description="The most samples a second to encode"/>
   <arg name="learn" default="" description="false: predict only"/>

@@ -13,6 +13,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Event.msg
   msg/Label.msg
   msg/Prediction.msg
+  msg/Question.msg
   msg/Score.msg
   msg/Taught.msg
   DEPENDENCIES builtin_interfaces sensor_msgs std_msgs

@@ -7,3 +7,10 @@ Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Indices = NDArray[np.int64]
 Pixels = NDArray[np.uint8]
+Grid = NDArray[np.float16]
+"""A vector for each patch of a frame: the axes are row, column and feature."""
+
+
+def unit(rows: NDArray[np.floating]) -> Floats:
+    """Scale vectors, along the last axis, to the length 1."""
+    return np.asarray(rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-18), np.float32)

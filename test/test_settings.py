@@ -36,7 +36,7 @@ def test_values_are_taken_as_people_type_them(name, given, value):
         ("max_rate", True, "a number"),
         ("train.batch_size", 2.5, "a whole number"),
         ("learn", "maybe", "true or false"),
-        ("memory", "tape", "one of lpart, glart"),
+        ("memory", "tape", "one of graph, lpart, glart"),
         ("encoder", 3, "text"),
         ("lpart.vigilence", 0.5, "did you mean lpart.vigilance"),
     ],

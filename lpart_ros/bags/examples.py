@@ -12,9 +12,10 @@ from lpart_ros.arrays import Floats, Pixels
 from lpart_ros.bags.playing import play
 from lpart_ros.bags.reader import Bag
 from lpart_ros.bags.staging import thinned
+from lpart_ros.encoders import Encoder
 from lpart_ros.encoders.inputs import Examples, ImageInput, Input, Signal, choose_input
 from lpart_ros.errors import InputError
-from lpart_ros.learning import Learner, Perceiver, Pipeline, Sample
+from lpart_ros.learning import Learner, Perceiver, Pipeline, Sample, Seen
 from lpart_ros.memory import Lpart, Prediction
 from lpart_ros.progress import progress_bar
 from lpart_ros.sensors.images import decode_image
@@ -34,10 +35,25 @@ def bag_examples(
     messages = thinned(bag, rate, seed)
     for _ in play(progress_bar(messages, "reading", progress, len(bag)), pipeline):
         pass
-    if not collector.labels:
-        raise InputError(f"{bag.topic} holds only silence; lower sound.silence")
+    _check_heard(bag, len(collector.labels))
     pictures = np.array([sample.picture for sample in collector.labels])
     return Examples(preprocessing, pictures, list(collector.labels.values()), collector.count)
+
+
+def bag_vectors(bag: Bag, encoder: Encoder, settings: Settings, progress: bool = False) -> Floats:
+    """Return the vectors that a node would make of a bag. Its labels are not read."""
+    pipeline = Pipeline(Perceiver(encoder), Learner(Lpart(), encoder.identity, False), settings)
+    messages = progress_bar(
+        thinned(bag, 0, 0), f"encoding on {encoder.hardware}", progress, len(bag)
+    )
+    vectors = [seen.sample.vector for seen in play(messages, pipeline) if isinstance(seen, Seen)]
+    _check_heard(bag, len(vectors))
+    return np.array(vectors)
+
+
+def _check_heard(bag: Bag, samples: int) -> None:
+    if not samples:
+        raise InputError(f"{bag.topic} holds only silence; lower sound.silence")
 
 
 def input_for_bag(bag: Bag, settings: Settings) -> Input:

@@ -38,12 +38,12 @@ def stage(split: Split, stream: Stream, start: int = FIRST_STAMP) -> Iterator[Sc
     for index, label in zip(stream.order.tolist(), stream.labels, strict=True):
         signal = split.read(index)
         if isinstance(signal, Sound):
-            messages, length = _chunks(signal, start)
+            messages, length = sound_messages(signal, start)
             span = len(signal.samples) * SECOND // signal.rate
         else:
-            messages, length, span = [_frame(signal, start)], FRAME_PERIOD, 0
+            messages, length, span = [frame_message(signal, start)], FRAME_PERIOD, 0
         if label is not None:
-            messages.append(Message(messages[-1].time + 1000, LABEL, _label(label, start, span)))
+            messages.append(label_message(label, start, span, messages[-1].time + 1000))
         start += length
         yield Scene(split.labels[index], messages, start)
 
@@ -64,7 +64,8 @@ def _header(stamp: int) -> Any:
     return _new("std_msgs/msg/Header", stamp=time, frame_id=FRAME_ID)
 
 
-def _frame(pixels: Pixels, stamp: int) -> Message:
+def frame_message(pixels: Pixels, stamp: int) -> Message:
+    """Return a frame as an Image."""
     height, width, _ = pixels.shape
     image = _new(
         IMAGE,
@@ -79,7 +80,7 @@ def _frame(pixels: Pixels, stamp: int) -> Message:
     return Message(stamp, IMAGE, image)
 
 
-def _chunks(sound: Sound, start: int) -> tuple[list[Message], int]:
+def sound_messages(sound: Sound, start: int) -> tuple[list[Message], int]:
     """Return the messages of a sound and its pause, and how long they last."""
     size = round(CHUNK * sound.rate)
     count = math.ceil((len(sound.samples) + PAUSE * sound.rate) / size)
@@ -95,9 +96,10 @@ def _chunks(sound: Sound, start: int) -> tuple[list[Message], int]:
     return messages, count * period
 
 
-def _label(text: str, stamp: int, duration: int) -> Any:
+def label_message(text: str, stamp: int, duration: int, time: int) -> Message:
+    """Return a Label that is sent at `time`."""
     whole = dict.fromkeys(["x_offset", "y_offset", "height", "width"], 0)
-    return _new(
+    label = _new(
         LABEL,
         header=_header(stamp),
         label=text,
@@ -105,3 +107,4 @@ def _label(text: str, stamp: int, duration: int) -> Any:
         region=_new("sensor_msgs/msg/RegionOfInterest", **whole, do_rectify=False),
         sample_id="",
     )
+    return Message(time, LABEL, label)

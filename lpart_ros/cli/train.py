@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import os
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lpart_ros.cli import options
 from lpart_ros.errors import SettingError
-from lpart_ros.settings import Settings
+from lpart_ros.settings import PRETRAINED, Settings
 
 if TYPE_CHECKING:
     from lpart_ros.encoders.inputs import Examples
+    from lpart_ros.encoders.trunk_vae import TrunkVae
+    from lpart_ros.encoders.vae import Vae
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,13 +25,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="ENCODER", help="the file to write"
     )
+    parser.add_argument(
+        "--trunk",
+        nargs="?",
+        const=PRETRAINED,
+        metavar="MODEL",
+        help="train with no labels, on a pretrained model's vectors (default: DINOv2 or Whisper)",
+    )
     parser.add_argument("--force", action="store_true", help="replace that file if it exists")
 
 
 def main(args: Namespace) -> None:
     """Run the verb."""
-    from lpart_ros.learning.assembly import fit_encoder
-
     settings, out = options.read_settings(args), args.out.expanduser()
     if out.is_dir():
         raise SettingError(f"{out} is a folder; give --out the name of a file")
@@ -38,13 +46,45 @@ def main(args: Namespace) -> None:
     if not os.access(out.parent, os.W_OK):
         raise SettingError(f"{out.parent} cannot be written to; choose another folder")
 
-    examples = _examples(args, settings)
-    encoder = fit_encoder(examples, settings, args.seed, progress=True)
+    encoder, pictures = (_on_pictures if args.trunk is None else _over_trunk)(args, settings)
     encoder.save(out)
     print(
         f"{out}: {encoder.input.kind} encoder {encoder.identity}, trained on {encoder.hardware} "
-        f"with {len(examples.pictures)} pictures and {encoder.labels} labels"
+        f"with {pictures} pictures and {encoder.labels} labels"
     )
+
+
+def _on_pictures(args: Namespace, settings: Settings) -> tuple[Vae, int]:
+    from lpart_ros.learning.assembly import fit_encoder
+
+    examples = _examples(args, settings)
+    return fit_encoder(examples, settings, args.seed, progress=True), len(examples.pictures)
+
+
+def _over_trunk(args: Namespace, settings: Settings) -> tuple[TrunkVae, int]:
+    from lpart_ros.bags import Bag
+    from lpart_ros.bags.examples import bag_vectors
+    from lpart_ros.datasets import is_bag, open_dataset
+    from lpart_ros.datasets.pictures import encode_split
+    from lpart_ros.encoders import load_encoder
+    from lpart_ros.encoders.trunk_vae import TrunkVae
+    from lpart_ros.encoders.trunks import Trunk
+
+    if args.labels:
+        raise SettingError("a VAE over a trunk is trained with no labels; leave out --labels")
+    source = (
+        Bag(args.source, args.topic, args.label_topic)
+        if is_bag(args.source)
+        else open_dataset(args.source, args.root)
+    )
+    trunk = load_encoder(replace(settings, encoder=args.trunk), source.kind)
+    if not isinstance(trunk, Trunk):
+        raise SettingError(f"{args.trunk} is no trunk; give --trunk a hub name or a model's folder")
+    if isinstance(source, Bag):
+        vectors = bag_vectors(source, trunk, settings, progress=True)
+    else:
+        vectors = encode_split(source.train, trunk, settings, progress=True)
+    return TrunkVae.fit(trunk, vectors, settings.train, args.seed, progress=True), len(vectors)
 
 
 def _examples(args: Namespace, settings: Settings) -> Examples:

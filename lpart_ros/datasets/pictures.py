@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
-from lpart_ros.arrays import Indices, Pixels
+from lpart_ros.arrays import Floats, Indices, Pixels
 from lpart_ros.datasets.dataset import Split
+from lpart_ros.encoders import Encoder
 from lpart_ros.encoders.inputs import Examples, ImageInput, Input, Signal, choose_input
 from lpart_ros.progress import progress_bar
 from lpart_ros.sensors.sound import Sound
@@ -16,6 +18,7 @@ from lpart_ros.sensors.windows import cut
 from lpart_ros.settings import Settings, SoundSettings, TrainSettings
 
 SURVEY = 200
+BATCH = 32
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,18 @@ def prepare(
             owners.append(index)
     stack = np.array(pictures, np.uint8).reshape(-1, *preprocessing.shape)
     return Pictures(preprocessing, split.labels, stack, np.array(owners, np.int64))
+
+
+def encode_split(
+    split: Split, encoder: Encoder, settings: Settings, progress: bool = False
+) -> Floats:
+    """Return one vector a sample. The pictures are not kept: a trunk's are large."""
+    indices = progress_bar(range(len(split)), f"encoding on {encoder.hardware}", progress)
+    signals = (_parts(split.read(index), encoder.input, settings.sound)[0] for index in indices)
+    pictures, vectors = map(encoder.input.prepare, signals), []
+    while batch := list(islice(pictures, BATCH)):
+        vectors.append(encoder.encode(np.array(batch)))
+    return np.concatenate(vectors)
 
 
 def _parts(signal: Signal, preprocessing: Input, settings: SoundSettings) -> list[Signal]:

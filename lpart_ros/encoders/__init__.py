@@ -5,25 +5,43 @@ from __future__ import annotations
 from pathlib import Path
 
 from lpart_ros.encoders.protocol import Encoder
+from lpart_ros.encoders.trunks import DEFAULT_TRUNKS, Trunk, is_hub_name
 from lpart_ros.errors import SettingError
-from lpart_ros.settings import Settings
+from lpart_ros.settings import PRETRAINED, Settings
 
-__all__ = ["Encoder", "load_encoder"]
+__all__ = ["Encoder", "load_encoder", "open_encoder"]
+
+REMEDY = "make one with `lpart train SOURCE --out FILE`, and set encoder to FILE"
 
 
 def load_encoder(settings: Settings, kind: str) -> Encoder:
     """Load the encoder that the settings name, for a stream of this kind: image or sound."""
-    remedy = "make one with `lpart train SOURCE --out FILE`, and set encoder to FILE"
-    path = Path(settings.encoder).expanduser()
-    if not settings.encoder:
-        raise SettingError(f"no encoder is set; {remedy}")
-    if not path.is_file():
-        raise SettingError(f"the encoder {path} is not a file; {remedy}")
+    name = DEFAULT_TRUNKS[kind] if settings.encoder == PRETRAINED else settings.encoder
+    encoder = open_encoder(name, settings)
+    if encoder.input.kind != kind:
+        raise SettingError(f"{name} encodes {encoder.input.kind} input, not {kind}; {REMEDY}")
+    return encoder
 
+
+def open_encoder(name: str, settings: Settings) -> Encoder:
+    """Load what `lpart train` wrote, a model's folder or a hub's model, whatever it encodes."""
+    path = Path(name).expanduser()
+    if not name:
+        raise SettingError(f"no encoder is set; {REMEDY}")
+    if path.is_file():
+        return _read_vae(path, settings)
+    if path.is_dir() or is_hub_name(name):
+        return Trunk.load(name, settings)
+    raise SettingError(f"the encoder {path} is not a file, a folder or a hub name; {REMEDY}")
+
+
+def _read_vae(path: Path, settings: Settings) -> Encoder:
     from lpart_ros.encoders.devices import choose_device
+    from lpart_ros.encoders.storage import PLAIN, read_encoder
+    from lpart_ros.encoders.trunk_vae import TrunkVae
     from lpart_ros.encoders.vae import Vae
 
-    encoder = Vae.load(path, choose_device(settings.device))
-    if encoder.input.kind != kind:
-        raise SettingError(f"{path} encodes {encoder.input.kind} input, not {kind}; {remedy}")
-    return encoder
+    with read_encoder(path) as (description, weights):
+        if description["format"] == PLAIN:
+            return Vae.restore(description, weights, choose_device(settings.device))
+        return TrunkVae.restore(description, weights, settings)

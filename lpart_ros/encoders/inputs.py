@@ -40,10 +40,31 @@ class ImageInput:
         """Return the picture of a frame."""
         if isinstance(signal, Sound):
             raise InputError("this encoder takes images, not sound")
-        small = cv2.resize(signal, (self.size, self.size), interpolation=cv2.INTER_AREA)
+        small = self._resize(signal)
         if self.channels == 1:
             small = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
         return np.asarray(small, np.uint8).reshape(self.shape)
+
+    def _resize(self, frame: Pixels) -> Any:
+        return cv2.resize(frame, self.shape[1::-1], interpolation=cv2.INTER_AREA)
+
+
+@dataclass(frozen=True)
+class FrameInput(ImageInput):
+    """The whole frame, `size` wide and `height` high, for a trunk."""
+
+    height: int
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """A picture's height, width and channels."""
+        return self.height, self.size, self.channels
+
+    def _resize(self, frame: Pixels) -> Any:
+        if frame.shape[0] >= self.height or frame.shape[1] >= self.size:
+            return super()._resize(frame)
+        # Area averaging would enlarge it to blocks, which a trunk takes for the content.
+        return cv2.resize(frame, self.shape[1::-1], interpolation=cv2.INTER_CUBIC)
 
 
 @dataclass(frozen=True)
@@ -87,6 +108,31 @@ class SoundInput:
         return np.asarray(np.maximum(0, 1 - abs(mels - centres[1:-1, None]) / spacing), np.float32)
 
 
+@dataclass(frozen=True)
+class WhisperInput(SoundInput):
+    """The spectrogram that Whisper was trained on: 25 ms every 10 ms, in Slaney's mel bands."""
+
+    @classmethod
+    def lasting(cls, window: float, bands: int) -> WhisperInput:
+        """Return the input for windows of so many seconds. Whisper takes frames in pairs."""
+        return cls(MAX_RATE, window, bands, 2 * round(50 * window))
+
+    @cached_property
+    def _taper(self) -> Floats:
+        return np.hanning(self.rate // 40 + 1)[:-1].astype(np.float32)
+
+    @cached_property
+    def _filters(self) -> Floats:
+        """Triangles of equal area. The scale is linear up to 1 kHz, and logarithmic from there."""
+        growth = np.log(6.4) / 27
+        mels = np.linspace(0, 15 + np.log(self.rate / 2000) / growth, self.bands + 2)
+        edges = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp(growth * (mels - 15)))
+        hertz = np.fft.rfftfreq(len(self._taper), 1 / self.rate)
+        corners = sliding_window_view(edges, 3)
+        bands = [np.interp(hertz, points, (0, 2 / np.ptp(points), 0)) for points in corners]
+        return np.array(bands, np.float32)
+
+
 Input = ImageInput | SoundInput
 
 
@@ -125,6 +171,9 @@ def describe_input(preprocessing: Input) -> dict[str, Any]:
     return {"kind": preprocessing.kind, **asdict(preprocessing)}
 
 
-def restore_input(kind: str, **fields: Any) -> Input:
+def restore_input(description: dict[str, Any], for_trunk: bool) -> Input:
     """Undo `describe_input`."""
-    return ImageInput(**fields) if kind == ImageInput.kind else SoundInput(**fields)
+    fields = dict(description)
+    if fields.pop("kind") == ImageInput.kind:
+        return (FrameInput if for_trunk else ImageInput)(**fields)
+    return (WhisperInput if for_trunk else SoundInput)(**fields)

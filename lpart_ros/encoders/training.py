@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from lpart_ros.arrays import Indices
 from lpart_ros.encoders import losses
@@ -36,16 +36,11 @@ def train_vae(
     class_size = settings.class_size if uses_pairs else settings.latent_size
 
     size = min(settings.batch_size, max(len(pictures), 8))
-    steps = step_count(len(pictures), settings)
-    optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min(20 * (step + 1) / steps, 1, 2 * (1 - step / steps))
-    )
     everything = batches(np.arange(len(pictures)), size, rng)
     # Scarce labels would hardly ever meet in a batch, so they get half a batch of their own.
     rehearsal = batches(labelled, size // 2 + 1, rng) if 0 < len(labelled) < len(pictures) else None
 
-    for _ in progress_bar(range(steps), f"training on {device.type}", progress, delay=0):
+    def next_loss() -> Tensor:
         rows = next(everything)
         named = next(rehearsal) if rehearsal else rows[: len(labelled) and size]
         targets = inputs = as_images(pictures[rows], device)
@@ -59,13 +54,37 @@ def train_vae(
             points = mean[-len(named) :, :class_size]
             pairs = losses.pull_and_push(points, y[:, None] == y, settings.margin)
             loss = loss + settings.label_weight * math.prod(shape) * pairs
+        return loss
+
+    optimise(network, next_loss, step_count(len(pictures), settings), settings, progress)
+    used = examples.label_count if len(labelled) else 0
+    return Vae.around(pictures, examples.input, network, used, class_size)
+
+
+def optimise(
+    network: nn.Module,
+    next_loss: Callable[[], Tensor],
+    steps: int,
+    settings: TrainSettings,
+    progress: bool,
+) -> None:
+    """Run Adam. Its rate rises over the first twentieth, and falls over the last half."""
+    optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min(20 * (step + 1) / steps, 1, 2 * (1 - step / steps))
+    )
+    device = next(network.parameters()).device
+    for _ in progress_bar(range(steps), f"training on {device.type}", progress, delay=0):
         optimiser.zero_grad()
-        loss.backward()
+        next_loss().backward()
         optimiser.step()
         schedule.step()
 
-    used = examples.label_count if len(labelled) else 0
-    return Vae.around(pictures, examples.input, network, used, class_size)
+
+def draw(mean: Tensor, log_variance: Tensor, generator: torch.Generator) -> Tensor:
+    """Return one draw of N(μ, σ²)."""
+    noise = torch.randn(mean.shape, generator=generator).to(mean.device)
+    return mean + noise * (log_variance / 2).exp()
 
 
 def negative_elbo(
@@ -76,8 +95,7 @@ def negative_elbo(
     generator: torch.Generator,
 ) -> Tensor:
     """Reconstruct from one draw of N(μ, σ²), and add that Gaussian's divergence from the prior."""
-    noise = torch.randn(mean.shape, generator=generator).to(mean.device)
-    logits = network.decoder(mean + noise * (log_variance / 2).exp())
+    logits = network.decoder(draw(mean, log_variance, generator))
     return losses.reconstruction(logits, targets) + losses.divergence(mean, log_variance)
 
 

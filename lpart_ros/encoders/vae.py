@@ -1,4 +1,4 @@
-"""A trained VAE, and the safetensors file that holds all of it."""
+"""A trained VAE on pictures."""
 
 from __future__ import annotations
 
@@ -7,27 +7,34 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import safetensors.torch
 import torch
+from torch import Tensor, nn
 
 from lpart_ros.arrays import Floats, Pixels
 from lpart_ros.encoders.devices import describe_device
 from lpart_ros.encoders.inputs import Input, describe_input, restore_input
 from lpart_ros.encoders.networks import Autoencoder
-from lpart_ros.errors import InputError, SettingError, one_line
-from lpart_ros.files import write_atomically
+from lpart_ros.encoders.storage import PLAIN, write_encoder
+from lpart_ros.errors import SettingError
 
-FORMAT = 1
 RANGE_EXAMPLES = 10_000
-METADATA_KEY = "lpart_ros"
 
 
 def check_converged(latents: Floats) -> None:
     """Refuse what a network gives once its training has diverged."""
     if not np.isfinite(latents).all():
         raise SettingError("training diverged; lower train.learning_rate")
+
+
+def fingerprint(recipe: Any, network: nn.Module) -> str:
+    """Return a hash of plain data and a network's weights."""
+    digest = hashlib.sha256(json.dumps(recipe, sort_keys=True).encode())
+    for _, weights in sorted(network.state_dict().items()):
+        digest.update(weights.cpu().numpy().tobytes())
+    return digest.hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -43,8 +50,14 @@ class LatentRange:
     @classmethod
     def around(cls, latents: Floats) -> LatentRange:
         """Return a range that holds these latents, with a tenth to spare for others."""
+        check_converged(latents)
         low, high = np.quantile(latents, [0.001, 0.999], axis=0)
         return cls(tuple(((low + high) / 2).tolist()), max(1.1 * float((high - low).max()), 1e-3))
+
+    @classmethod
+    def restore(cls, centre: list[float], span: float) -> LatentRange:
+        """Return the range that was stored as JSON."""
+        return cls(tuple(centre), span)
 
     def normalise(self, latents: Floats) -> Floats:
         """Return the vectors that a memory sees."""
@@ -72,17 +85,12 @@ class Vae:
     ) -> Vae:
         """Fix the range of a network's first `length` dimensions from its training pictures."""
         latents = network.means(pictures[:: 1 + len(pictures) // RANGE_EXAMPLES])
-        check_converged(latents)
         return cls(preprocessing, network, LatentRange.around(latents[:, :length]), labels)
 
     @cached_property
     def identity(self) -> str:
         """A hash of everything that decides a vector."""
-        recipe = [describe_input(self.input), vars(self.range)]
-        digest = hashlib.sha256(json.dumps(recipe, sort_keys=True).encode())
-        for _, weights in sorted(self.network.encoder.state_dict().items()):
-            digest.update(weights.cpu().numpy().tobytes())
-        return digest.hexdigest()[:16]
+        return fingerprint([describe_input(self.input), vars(self.range)], self.network.encoder)
 
     @property
     def hardware(self) -> str:
@@ -105,42 +113,23 @@ class Vae:
     def save(self, path: Path) -> None:
         """Write the weights, the preprocessing and the range to one file."""
         description = {
-            "format": FORMAT,
+            "format": PLAIN,
             "input": describe_input(self.input),
             "channels": self.network.channels,
             "latent_size": self.network.latent_size,
             "range": vars(self.range),
             "labels": self.labels,
         }
-        tensors = {name: t.cpu().contiguous() for name, t in self.network.state_dict().items()}
-        metadata = {METADATA_KEY: json.dumps(description)}
-        write_atomically(path, safetensors.torch.save(tensors, metadata))
+        write_encoder(path, description, self.network)
 
     @classmethod
-    def load(cls, path: Path, device: torch.device) -> Vae:
-        """Read what `save` wrote."""
-        try:
-            with safetensors.safe_open(path, "pt") as file:
-                description = json.loads(file.metadata()[METADATA_KEY])
-            if description["format"] > FORMAT:
-                raise InputError(f"{path} is from a newer lpart_ros; upgrade this one")
-            preprocessing = restore_input(**description["input"])
-            network = Autoencoder(
-                preprocessing.shape, description["channels"], description["latent_size"]
-            )
-            network.load_state_dict(safetensors.torch.load_file(path))
-            span = LatentRange(tuple(description["range"]["centre"]), description["range"]["span"])
-            return cls(preprocessing, network.to(device), span, description["labels"])
-        except InputError:
-            raise
-        except (
-            safetensors.SafetensorError,
-            KeyError,
-            TypeError,
-            ValueError,
-            RuntimeError,
-        ) as error:
-            cause = one_line(error)[:80]
-            raise InputError(
-                f"{path} is not a whole encoder ({cause}); make one with `lpart train`"
-            ) from None
+    def restore(
+        cls, description: dict[str, Any], weights: dict[str, Tensor], device: torch.device
+    ) -> Vae:
+        """Undo `save`."""
+        preprocessing = restore_input(description["input"], for_trunk=False)
+        sizes = description["channels"], description["latent_size"]
+        network = Autoencoder(preprocessing.shape, *sizes)
+        network.load_state_dict(weights)
+        span = LatentRange.restore(**description["range"])
+        return cls(preprocessing, network.to(device), span, description["labels"])

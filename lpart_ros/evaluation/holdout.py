@@ -10,7 +10,7 @@ from lpart_ros.datasets.streams import Stream, draw_stream
 from lpart_ros.encoders import load_encoder
 from lpart_ros.errors import SettingError
 from lpart_ros.evaluation.metrics import Score
-from lpart_ros.evaluation.splits import Splits
+from lpart_ros.evaluation.splits import Bench, Splits
 from lpart_ros.learning.assembly import fit_encoder
 from lpart_ros.memory import Glart, build_memory
 from lpart_ros.progress import progress_bar
@@ -31,7 +31,7 @@ class Plan:
 def evaluate_dataset(
     dataset: Dataset, settings: Settings, plan: Plan, progress: bool = False
 ) -> Iterator[Score]:
-    """Yield one score a seed. With no encoder file set, an encoder is trained first.
+    """Yield one score a seed. With no encoder set, an encoder is trained first.
 
     One that sees the stream's labels is trained anew for each trial. Any other is trained once.
     """
@@ -40,17 +40,19 @@ def evaluate_dataset(
     if plan.encoder_labels and (fixed or (is_arlet and plan.encoder_labels != "stream")):
         whose = "a given encoder's" if fixed else "ARLET's"
         raise SettingError(f"{whose} labels cannot be chosen; leave out --encoder-labels")
+    streams = (draw_stream(dataset.train.labels, plan.rate, s, plan.order) for s in plan.seeds)
+    if fixed:
+        bench = Bench.read(dataset, fixed, settings, progress)
+        yield from (bench.trial(build_memory(settings), stream) for stream in streams)
+        return
+
+    splits, shared = Splits.read(dataset, settings, progress=progress), None
     seen = plan.encoder_labels or ("all" if settings.train.loss == "pair" else "stream")
-
-    splits = Splits.read(dataset, settings, fixed.input if fixed else None, progress)
-    truths = splits.train.labels
-    if not fixed and not is_arlet and seen != "stream":
+    if not is_arlet and seen != "stream":
+        truths = splits.train.labels
         examples = splits.train.examples(truths if seen == "all" else [None] * len(truths))
-        fixed = fit_encoder(examples, settings, plan.seeds[0], progress)
-    shared = splits.encoded(fixed) if fixed else None
-
-    for seed in plan.seeds:
-        stream = draw_stream(truths, plan.rate, seed, plan.order)
+        shared = splits.encoded(fit_encoder(examples, settings, plan.seeds[0], progress))
+    for seed, stream in zip(plan.seeds, streams, strict=True):
         if is_arlet:
             yield _arlet_trial(splits, stream, settings, seed, progress)
             continue

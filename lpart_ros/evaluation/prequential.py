@@ -24,7 +24,7 @@ class _Examined(Learner):
     """Stands in front of a learner. It scores every label, and passes some of them on."""
 
     def __init__(self, learner: Learner, passes: Iterator[bool]) -> None:
-        self._learner, self._passes = learner, passes
+        self._learner, self._passes, self.learning = learner, passes, learner.learning
         self._before: WeakKeyDictionary[Sample, Prediction] = WeakKeyDictionary()
         self.predictions: list[Prediction] = []
         self.truths: list[str] = []
@@ -33,6 +33,9 @@ class _Examined(Learner):
     def predict(self, sample: Sample) -> Prediction:
         self._before[sample] = self._learner.predict(sample)
         return self._before[sample]
+
+    def influence(self, sample: Sample) -> float:
+        return 1.0
 
     def learn(self, sample: Sample) -> None:
         if sample not in self._before:

@@ -9,8 +9,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from lpart_ros.datasets import Dataset
-from lpart_ros.datasets.pictures import Pictures, input_for, prepare
+from lpart_ros.datasets import Dataset, Split
+from lpart_ros.datasets.pictures import Pictures, encode_split, input_for, prepare
 from lpart_ros.datasets.streams import Stream
 from lpart_ros.encoders import Encoder
 from lpart_ros.encoders.inputs import Input
@@ -45,6 +45,14 @@ class Bench:
     test_labels: Sequence[str]
     encoder_labels: int | None
     """How many labels the vectors' encoder saw. None: pictures, so it sees the stream's."""
+
+    @classmethod
+    def read(
+        cls, dataset: Dataset, encoder: Encoder, settings: Settings, progress: bool = False
+    ) -> Bench:
+        """Read a data set through a fixed encoder."""
+        train, test = (encode_split(s, encoder, settings, progress) for s in _both(dataset))
+        return cls(train, dataset.train.labels, test, dataset.test.labels, encoder.labels)
 
     def trial(self, model: Model, stream: Stream) -> Score:
         """Show the stream to a model, and score it on the test split, which it never learns."""
@@ -101,10 +109,9 @@ class Splits:
         progress: bool = False,
     ) -> Splits:
         """Read a data set, with the given preprocessing or the one that suits it."""
-        if not len(dataset.test):
-            raise InputError(f"{dataset.name} has nothing to score; add test/<class>/<file>")
+        splits = _both(dataset)
         chosen = preprocessing or input_for(dataset.train, settings.train)
-        return cls(*(prepare(s, chosen, settings, progress) for s in (dataset.train, dataset.test)))
+        return cls(*(prepare(s, chosen, settings, progress) for s in splits))
 
     def pictures(self) -> Bench:
         """Return the bench for a model that learns end to end."""
@@ -114,3 +121,9 @@ class Splits:
         """Return the bench for a memory on this encoder."""
         train, test = encoder.encode(self.train.best), encoder.encode(self.test.best)
         return Bench(train, self.train.labels, test, self.test.labels, encoder.labels)
+
+
+def _both(dataset: Dataset) -> tuple[Split, Split]:
+    if not len(dataset.test):
+        raise InputError(f"{dataset.name} has nothing to score; add test/<class>/<file>")
+    return dataset.train, dataset.test

@@ -4,7 +4,17 @@ from lpart_ros.learning.assembly import build_pipeline
 from lpart_ros.learning.learner import Learner
 from lpart_ros.learning.perceiver import Perceiver
 from lpart_ros.learning.pipeline import Pipeline
-from lpart_ros.learning.records import Event, Label, Outcome, Refused, Region, Sample, Seen, Taught
+from lpart_ros.learning.records import (
+    Event,
+    Label,
+    Outcome,
+    Question,
+    Refused,
+    Region,
+    Sample,
+    Seen,
+    Taught,
+)
 
 __all__ = [
     "Event",
@@ -13,6 +23,7 @@ __all__ = [
     "Outcome",
     "Perceiver",
     "Pipeline",
+    "Question",
     "Refused",
     "Region",
     "Sample",

@@ -12,6 +12,7 @@ from lpart_ros.learning.learner import Learner
 from lpart_ros.learning.perceiver import Perceiver
 from lpart_ros.learning.pipeline import Pipeline
 from lpart_ros.memory import build_memory
+from lpart_ros.memory.spotter import Spotter
 from lpart_ros.settings import ARLET, Settings
 
 if TYPE_CHECKING:
@@ -30,7 +31,8 @@ def build_pipeline(
         learner = ArletLearner(arlet, settings.learn)
     else:
         encoder = load_encoder(settings, kind) if encoder is None else encoder
-        learner = Learner(build_memory(settings), encoder.identity, settings.learn)
+        spotter = Spotter(settings.graph) if settings.spot else None
+        learner = Learner(build_memory(settings), encoder.identity, settings.learn, spotter)
 
     from lpart_ros.encoders.devices import use_one_thread
 

@@ -11,6 +11,7 @@ from lpart_ros.errors import InputError
 from lpart_ros.learning.records import Sample
 from lpart_ros.memory import Memory, Prediction
 from lpart_ros.memory.checks import check_label
+from lpart_ros.memory.spotter import Spotter
 from lpart_ros.sensors.stamps import SECOND
 
 SAMPLES_PER_LABEL = 8
@@ -22,8 +23,11 @@ class Learner:
     A sample is predicted, then learnt, and may be taught afterwards.
     """
 
-    def __init__(self, memory: Memory, encoder: str, learning: bool = True) -> None:
+    def __init__(
+        self, memory: Memory, encoder: str, learning: bool = True, spotter: Spotter | None = None
+    ) -> None:
         self.memory = memory
+        self.spotter = spotter
         self.learning = learning
         self._encoder = encoder
         self._labels = 0
@@ -31,7 +35,14 @@ class Learner:
     def predict(self, sample: Sample) -> Prediction:
         """Answer for a sample, and change nothing."""
         self._check(sample)
-        return self.memory.predict_one(sample.vector)
+        answer = self.memory.predict_one(sample.vector)
+        if self.spotter and sample.grid is not None:
+            return self.spotter.revise(answer, sample.grid)
+        return answer
+
+    def influence(self, sample: Sample) -> float:
+        """Say how much of the stream a label for this sample would settle."""
+        return self.memory.influence(sample.vector)
 
     def learn(self, sample: Sample) -> None:
         """Learn a sample with no label, unless learning is off."""
@@ -54,10 +65,14 @@ class Learner:
 
     def _learn(self, sample: Sample) -> None:
         self.memory.learn_one(sample.vector, None, sample.stamp / SECOND, sample.source)
+        if self.spotter and sample.grid is not None:
+            self.spotter.learn(sample.grid)
 
     def _teach(self, samples: Sequence[Sample], label: str, label_id: str) -> None:
         for sample in samples:
             self.memory.teach(sample.vector, label, label_id)
+        if self.spotter and (grids := [s.grid for s in samples if s.grid is not None]):
+            self.spotter.teach(grids, label, label_id)
 
     def _check(self, sample: Sample) -> None:
         if sample.encoder != self._encoder:

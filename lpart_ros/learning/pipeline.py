@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lpart_ros.errors import InputError
+from lpart_ros.learning.asker import Asker
 from lpart_ros.learning.debouncer import Debouncer
 from lpart_ros.learning.feeds import GRACE, Observation
 from lpart_ros.learning.learner import Learner
@@ -33,6 +34,7 @@ class Pipeline:
         # A window of sound is long enough as it is, and a clap fills only one.
         hold = settings.events.hold if self._timeline.feed.skips else 0
         self._debouncer = Debouncer(round(hold * SECOND), round(settings.events.release * SECOND))
+        self._asker = Asker(round(settings.question_interval * SECOND))
         self._newest: Observation | None = None
 
     def receive(self, message: Any, now: int) -> None:
@@ -44,7 +46,7 @@ class Pipeline:
 
     def label(self, label: Label, now: int) -> None:
         """Take a label that arrived at `now`. `advance` answers it, at once or later."""
-        self._timeline.submit(label, now)
+        self._timeline.submit(label, now, self._asker.find(label.sample_id))
 
     def advance(self, now: int | None) -> Iterator[Outcome]:
         """Yield what happens next. A `now` of None says that the stream has ended."""
@@ -63,6 +65,8 @@ class Pipeline:
         )
         for match in self._timeline.settle(now):
             yield self._teach(match)
+        if self.learner.learning and feed.position:
+            yield from self._asker.reach(feed.position)
 
     def _see(self, observation: Observation) -> Iterator[Outcome]:
         try:
@@ -70,6 +74,8 @@ class Pipeline:
                 seen = Seen(sample, self.learner.predict(sample))
                 yield seen
                 yield from self._debouncer.see(seen)
+                if self.learner.learning:
+                    self._asker.see(seen, self.learner.influence)
                 self.learner.learn(sample)
         except InputError as error:
             yield Refused(str(error))
@@ -108,6 +114,7 @@ class Pipeline:
             label_id = self.learner.teach(samples, label.text)
         except InputError as error:
             return Taught(label.text, label.stamp, error=str(error))
+        self._asker.reconsider()
         return Taught(label.text, samples[0].stamp, samples[0].frame_id, label_id)
 
     def _samples(self, observations: Sequence[Observation]) -> list[Sample]:

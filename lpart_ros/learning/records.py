@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from lpart_ros.arrays import Floats, Pixels
+from lpart_ros.arrays import Floats, Grid, Pixels
 from lpart_ros.memory import Prediction
+from lpart_ros.sensors.sound import Sound
 from lpart_ros.sensors.stamps import nanoseconds
 
 
@@ -33,6 +34,9 @@ class Sample:
     """The identity of the encoder that made `vector`."""
     picture: Pixels
     region: Region | None = None
+    sound: Sound | None = None
+    grid: Grid | None = None
+    """The vectors of its patches, if the encoder gives them."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,14 @@ class Seen:
 
 
 @dataclass(frozen=True)
+class Question:
+    """A sample that the learner would like to have named, and its guess."""
+
+    sample: Sample
+    guess: Prediction
+
+
+@dataclass(frozen=True)
 class Event:
     """A thing begins, at the stamp of its first sample, or ends, at that of its last."""
 
@@ -99,4 +111,4 @@ class Refused:
     error: str
 
 
-Outcome = Seen | Event | Taught | Refused
+Outcome = Seen | Question | Event | Taught | Refused

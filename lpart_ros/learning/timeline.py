@@ -9,7 +9,7 @@ from typing import Any
 from lpart_ros.errors import InputError
 from lpart_ros.learning.feeds import GRACE, Feed, Observation
 from lpart_ros.learning.history import History
-from lpart_ros.learning.records import Label
+from lpart_ros.learning.records import Label, Sample
 from lpart_ros.memory.checks import check_label
 from lpart_ros.sensors.stamps import SECOND, nanoseconds
 from lpart_ros.settings import Settings
@@ -72,10 +72,13 @@ class Timeline:
         fresh, self._fresh = self._fresh, []
         return fresh
 
-    def submit(self, label: Label, now: int) -> None:
-        """Take a label. `settle` yields exactly one match for it, now or later."""
+    def submit(self, label: Label, now: int, asked: Sample | None = None) -> None:
+        """Take a label, and the sample of any question that it answers.
+
+        `settle` yields exactly one match for it, now or later.
+        """
         try:
-            self._place(replace(label, text=check_label(label.text)), now)
+            self._place(replace(label, text=check_label(label.text)), now, asked)
         except InputError as error:
             self._matched.append(Match(label, error=str(error)))
 
@@ -107,11 +110,15 @@ class Timeline:
             else:
                 self._waiting.append(entry)
 
-    def _place(self, label: Label, now: int) -> None:
+    def _place(self, label: Label, now: int, asked: Sample | None) -> None:
         if label.region:
             raise InputError("a label names a whole frame; leave its region empty")
         if not 0 <= label.duration <= MAX_SPAN:
             raise InputError(f"a label's duration must be from 0 to {MAX_SPAN // SECOND} s")
+        if asked and not label.duration:
+            kept = Observation(asked.stamp, asked.stamp, asked.frame_id, 0, None, (asked,))
+            self._matched.append(Match(label, (kept,)))
+            return
         start, end = self._span(label, now)
         exact = next((o for o in self.history if o.stamp == start), None)
         if exact and start == end:
@@ -132,7 +139,7 @@ class Timeline:
             for observation in self.history:
                 if any(sample.id == label.sample_id for sample in observation.samples):
                     return observation.stamp, observation.stamp + label.duration
-            raise InputError(f"no sample of the last {window} has that id")
+            raise InputError(f"no open question, and no sample of the last {window}, has that id")
         if label.stamp:
             if present is not None and label.stamp > present + self._window + GRACE:
                 raise InputError(

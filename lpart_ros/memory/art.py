@@ -1,16 +1,14 @@
-"""What the ART memories share: checks, storage, teaching and the answer."""
+"""What the ART memories share: storage, teaching and the answer."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lpart_ros.arrays import Doubles, Floats, Indices
-from lpart_ros.errors import InputError
-from lpart_ros.memory.checks import check_label, check_vectors
+from lpart_ros.memory.base import CheckedMemory
 from lpart_ros.memory.density import LabelDensity, entropy, scarcity
 from lpart_ros.memory.protocol import NOTHING, Prediction
 from lpart_ros.settings import ArtSettings
@@ -19,7 +17,7 @@ Belief = tuple[str, dict[str, float], float, float, bool]
 """What a node says: its label, scores, entropy, scarcity, and whether that is certain."""
 
 
-class ArtMemory(ABC):
+class ArtMemory(CheckedMemory):
     """A `Memory` of nodes with label densities. A subclass gives the nodes their shape.
 
     `weights` has one column a node, so that the inner loops run along the nodes, and the column's
@@ -32,7 +30,6 @@ class ArtMemory(ABC):
         self._shared = settings
         self._tolerance = max(tolerance, 1e-12)
         self._nodes = 0
-        self._length = 0
 
     @abstractmethod
     def _rows(self, length: int) -> int:
@@ -57,46 +54,19 @@ class ArtMemory(ABC):
         """Return the number of nodes."""
         return self._nodes
 
-    def learn_one(
-        self, x: ArrayLike, label: str | None = None, stamp: float | None = None, source: str = ""
-    ) -> None:
-        """Learn one vector, and then teach it its label, if it has one."""
-        self._absorb(check_vectors(x, 1, self._length), [label])
-
-    def learn_many(
-        self,
-        xs: ArrayLike,
-        labels: Sequence[str | None] | None = None,
-        stamps: ArrayLike | None = None,
-        source: str = "",
-    ) -> None:
-        """Learn the rows of `xs`, with the same result as a loop over `learn_one`."""
-        rows = check_vectors(xs, 2, self._length)
-        for name, given in (("labels", labels), ("stamps", stamps)):
-            if given is not None and (count := np.asarray(given, object).size) != len(rows):
-                raise InputError(f"there are {len(rows)} vectors but {count} {name}")
-        self._absorb(rows, [None] * len(rows) if labels is None else labels)
-
-    def teach(self, x: ArrayLike, label: str, label_id: str | None = None) -> None:
-        """Name a vector. If no node holds it any more, it gets a new one."""
-        self._name(check_vectors(x, 1, self._length), check_label(label), label_id)
-
-    def predict_one(self, x: ArrayLike) -> Prediction:
-        """Answer for one vector, and change nothing."""
-        return self._predict(check_vectors(x, 1, self._length))[0]
-
-    def predict_many(self, xs: ArrayLike) -> Sequence[Prediction]:
-        """Answer for the rows of `xs`, and change nothing."""
-        return self._predict(check_vectors(xs, 2, self._length))
-
     def _name(self, row: Floats, label: str, label_id: str | None) -> None:
         if not (self._nodes and self._teach(row[0], label, label_id)):
             self._absorb(row, [None])
             self._teach(row[0], label, label_id)
 
-    def _absorb(self, xs: Floats, labels: Sequence[str | None]) -> None:
-        names = [None if label is None else check_label(label) for label in labels]
-        columns = np.array([-1 if y is None else self.density.column(y) for y in names], np.int64)
+    def _absorb(
+        self,
+        xs: Floats,
+        labels: Sequence[str | None],
+        stamps: Sequence[float] = (),
+        source: str = "",
+    ) -> None:
+        columns = np.array([-1 if y is None else self.density.column(y) for y in labels], np.int64)
         while len(xs):
             self._make_room(xs.shape[1])
             done, self._nodes = self._learn(xs, columns)

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -23,6 +27,14 @@ def check_label(label: object) -> str:
     if len(label) > MAX_LABEL_LENGTH:
         raise InputError(f"the label has {len(label)} characters; the limit is {MAX_LABEL_LENGTH}")
     return label
+
+
+def check_stamps(stamps: Iterable[Any]) -> list[float]:
+    """Return stamps as numbers. One that is None becomes NaN."""
+    try:
+        return [math.nan if stamp is None else float(stamp) for stamp in stamps]
+    except (TypeError, ValueError) as error:
+        raise InputError(f"a stamp must be a number of seconds: {error}") from None
 
 
 def check_vectors(given: ArrayLike, axes: int, length: int) -> Floats:

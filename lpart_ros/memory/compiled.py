@@ -1,4 +1,4 @@
-"""The decorator of the inner loops."""
+"""The decorators of the inner loops."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -7,7 +7,14 @@ import numba
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
+
 
 def compiled(function: F) -> F:
     """Compile with numba, once per installation."""
-    return cast("F", numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast("F", numba.njit(**_OPTIONS)(function))
+
+
+def vectorised(function: F) -> F:
+    """Compile, and let sums be taken in any order, so that they can use wide registers."""
+    return cast("F", numba.njit(**_OPTIONS, fastmath={"reassoc", "contract"})(function))

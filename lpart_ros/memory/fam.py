@@ -8,17 +8,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from lpart_ros.arrays import Doubles, Floats
-from lpart_ros.memory.checks import check_label
 from lpart_ros.memory.lpart import Lpart, create_box, grow_box, rate_boxes, read_boxes
 
 
 class Fam(Lpart):
     """LPART's boxes, each of one class. Samples with no label are ignored."""
 
-    def _absorb(self, xs: Floats, labels: Sequence[str | None]) -> None:
-        named = {row: check_label(label) for row, label in enumerate(labels) if label is not None}
-        for row, label in named.items():
-            self._name(xs[row : row + 1], label, None)
+    def _absorb(
+        self,
+        xs: Floats,
+        labels: Sequence[str | None],
+        stamps: Sequence[float] = (),
+        source: str = "",
+    ) -> None:
+        for row, label in enumerate(labels):
+            if label is not None:
+                self._name(xs[row : row + 1], label, None)
 
     def _name(self, row: Floats, label: str, label_id: str | None) -> None:
         x = row[0]

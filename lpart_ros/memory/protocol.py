@@ -60,6 +60,9 @@ class Memory(Protocol):
     def teach(self, x: ArrayLike, label: str, label_id: str | None = None) -> None:
         """Name a vector that was already learnt. Calls that share an id count as one label."""
 
+    def influence(self, x: ArrayLike) -> float:
+        """Say how much of the stream a label here would settle. Only ratios have a meaning."""
+
     def predict_one(self, x: ArrayLike) -> Prediction:
         """Answer for one vector, and change nothing."""
 

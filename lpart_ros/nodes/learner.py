@@ -17,12 +17,13 @@ from std_msgs.msg import Empty, String
 
 from lpart_ros.bags.messages import AUDIO, COMPRESSED_IMAGE, IMAGE, INPUT_TOPICS, LEARNERS
 from lpart_ros.errors import one_line
-from lpart_ros.learning import Event, Label, Outcome, Refused, Seen, build_pipeline
+from lpart_ros.learning import Event, Label, Outcome, Question, Refused, Seen, build_pipeline
 from lpart_ros.nodes.inbox import DEEP, Inbox, Mail
 from lpart_ros.nodes.messages import (
     current_message,
     event_message,
     prediction_message,
+    question_message,
     taught_message,
 )
 from lpart_ros.nodes.parameters import declare_preset
@@ -51,6 +52,7 @@ class LearnerNode(LifecycleNode):
         self._events = self.create_publisher(msg.Event, "~/event", DEEP)
         self._current = self.create_publisher(msg.Current, "~/current", LATCHED)
         self._current.publish(msg.Current())
+        self._questions = self.create_publisher(msg.Question, "~/question", LATCHED)
         self._handled = self.create_publisher(Empty, "~/handled", DEEP)
         self._warned: dict[str, float] = {}
         self.get_logger().info(
@@ -129,6 +131,8 @@ class LearnerNode(LifecycleNode):
         elif isinstance(outcome, Event):
             self._events.publish(event_message(outcome))
             self._current.publish(current_message(outcome))
+        elif isinstance(outcome, Question):
+            self._questions.publish(question_message(outcome))
         elif isinstance(outcome, Refused):
             self._warn(f"refused a message: {outcome.error}")
         else:

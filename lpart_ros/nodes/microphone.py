@@ -9,7 +9,7 @@ from lpart_msgs.msg import Audio
 from rclpy.node import Node
 
 from lpart_ros.errors import LpartError
-from lpart_ros.nodes.messages import header
+from lpart_ros.nodes.messages import audio_message, header
 from lpart_ros.nodes.parameters import declare
 from lpart_ros.nodes.running import Spin
 from lpart_ros.sensors.stamps import SECOND
@@ -62,7 +62,5 @@ class Microphone(Node):
             self._next -= min(lead, length // 1000)
             time.sleep(min(lead, length) / SECOND)
         stamped = header(self._next, self._settings.frame_id)
-        message = Audio(header=stamped, sample_rate=rate, channels=samples.shape[1])
-        message.samples.frombytes(samples.tobytes())
-        self._publisher.publish(message)
+        self._publisher.publish(audio_message(stamped, rate, samples))
         self._next += length

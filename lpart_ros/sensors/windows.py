@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lpart_ros.arrays import Floats
+from lpart_ros.arrays import Doubles, Floats
+from lpart_ros.sensors.floor import NoiseFloor, measure
 from lpart_ros.sensors.sound import Sound
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import SoundSettings
 
-BLOCK = 0.025  # Seconds over which the level is measured: short enough for a clap to count.
 MAX_JITTER = SECOND // 4  # A stamp further than this from the count of samples means a gap.
 MAX_DRIFT = SECOND // 50  # Nearer than that but further than this, the count is corrected.
 MAX_SOUND = 2 * SECOND  # "The latest sound" is at most this much of one that goes on.
@@ -38,6 +38,7 @@ class Windower:
     def __init__(self, window: float, settings: SoundSettings) -> None:
         self._window = window
         self._settings = settings
+        self._floor = NoiseFloor(min(settings.hop, window), settings)
         self._rate = 0
         self._buffer: Floats = np.zeros(0, np.float32)
         self._origin = 0  # The stamp of the first sample since the last gap.
@@ -87,7 +88,7 @@ class Windower:
     def _uncut(self) -> list[int]:
         """Return the stamps of the hops that hold sound, but whose windows are not complete."""
         starts = range(0, len(self._buffer) - self._margin, self._hop) if self._rate else []
-        loud = [start for start in starts if self._level(start) >= self._settings.silence]
+        loud = [start for start in starts if self._floor.is_sound(self._levels(start))]
         return [self._stamp(start + self._hop) for start in loud]
 
     def _stamp(self, offset: int) -> int:
@@ -99,19 +100,17 @@ class Windower:
         hop, length = self._hop, self._hop + 2 * self._margin
         while len(self._buffer) >= length:
             self.position = self._stamp(hop)
-            if (level := self._level(0)) >= self._settings.silence:
+            levels = self._levels(0)
+            if self._floor.is_sound(levels):
                 sound = Sound(self._buffer[:length].copy(), self._rate)
-                windows.append(Window(self._stamp(0) + 1, self.position, sound, level))
+                windows.append(Window(self._stamp(0) + 1, self.position, sound, levels[0]))
                 self._latest = self._joined(self._latest, self.position)
+            self._floor.add(levels)
             self._buffer, self._cut = self._buffer[hop:], self._cut + hop
         return windows
 
-    def _level(self, start: int) -> float:
-        """Return the level of the hop at `start`. A constant offset is not sound."""
-        hop = self._buffer[self._margin + start :][: self._hop]
-        count = max(1, round(len(hop) / (BLOCK * self._rate)))
-        blocks = hop[: len(hop) // count * count].reshape(count, -1)
-        return float(10 * np.log10(blocks.var(axis=1).max() + 1e-20))
+    def _levels(self, start: int) -> Doubles:
+        return measure(self._buffer[self._margin + start :][: self._hop], self._rate)
 
     def _joined(self, sound: tuple[int, int] | None, stamp: int) -> tuple[int, int]:
         if sound and 0 < stamp - sound[1] < 1.5 * self._hop * SECOND / self._rate:

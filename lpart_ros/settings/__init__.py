@@ -4,15 +4,18 @@ from lpart_ros.settings.declaration import Group, Rule, Value
 from lpart_ros.settings.groups import (
     ARLET,
     ORDERS,
+    PRETRAINED,
     ArletSettings,
     ArtSettings,
     GlartSettings,
+    GraphSettings,
     LpartSettings,
     MicrophoneSettings,
     ReplaySettings,
     Settings,
     SoundSettings,
     TrainSettings,
+    TrunkSettings,
 )
 from lpart_ros.settings.presets import DEFAULT_PRESET, load_preset, preset_names
 
@@ -20,9 +23,11 @@ __all__ = [
     "ARLET",
     "DEFAULT_PRESET",
     "ORDERS",
+    "PRETRAINED",
     "ArletSettings",
     "ArtSettings",
     "GlartSettings",
+    "GraphSettings",
     "Group",
     "LpartSettings",
     "MicrophoneSettings",
@@ -31,6 +36,7 @@ __all__ = [
     "Settings",
     "SoundSettings",
     "TrainSettings",
+    "TrunkSettings",
     "Value",
     "load_preset",
     "preset_names",

@@ -9,6 +9,8 @@ from lpart_ros.settings.declaration import Group, setting
 ORDERS = ("shuffled", "by-class", "episodes")
 ARLET = "arlet"
 """The `encoder` that is trained from the stream."""
+PRETRAINED = "pretrained"
+"""The `encoder` that is DINOv2 for images and Whisper for sound."""
 
 
 @dataclass(frozen=True)
@@ -54,18 +56,46 @@ class GlartSettings(ArtSettings):
 
 
 @dataclass(frozen=True)
+class GraphSettings(Group):
+    """The concept graph. The last four switch its parts off; none needs tuning."""
+
+    min_confidence: float = setting(0.8, "The lowest `confidence` that is `certain`.", (0, 1))
+    max_novelty: float = setting(0.5, "The highest `novelty` that is `certain`.", (0, 1))
+    nodes: int = setting(2000, "The most nodes. A refit takes time as its cube.", (16, 8000))
+    exemplars: int = setting(2000, "The most labelled samples; more are merged.", (16, 8000))
+    diffusion: float = setting(1.0, "How much labels spread along the graph.", (0, 1))
+    time_weight: float = setting(10.0, "The weight of a link between two frames.", (0, 1000))
+    learn_metric: bool = setting(True, "Discount the ways in which neighbours differ.")
+    balance: float = setting(0.6, "How much a class with many labels is held back.", (0, 1))
+
+
+@dataclass(frozen=True)
+class TrunkSettings(Group):
+    """How a pretrained model is run."""
+
+    width: int = setting(182, "A frame is squeezed to this width, in whole patches.", (32, 1024))
+    height: int = setting(140, "And to this height. Nothing is cropped.", (32, 1024))
+    window: float = setting(1.0, "Seconds of sound in one sample.", (0.25, 10))
+    threads: int = setting(2, "The CPU cores that it may use.", (1, 64))
+
+
+@dataclass(frozen=True)
 class SoundSettings(Group):
     """How sound is cut into samples."""
 
     hop: float = setting(0.25, "Seconds from one window to the next.", (0.025, 10))
     silence: float = setting(-50.0, "Sound below this level, in dBFS, is silence.", (-200, 0))
+    adaptation: float = setting(
+        15.0, "Seconds after which steady noise counts as silence; 0 is never.", (0, 120)
+    )
+    margin: float = setting(9.0, "Decibels by which a sound must exceed that noise.", (0, 100))
 
 
 @dataclass(frozen=True)
 class EventSettings(Group):
     """How predictions are debounced."""
 
-    hold: float = setting(0.3, "Seconds of certain frames before a thing begins.", (0, 600))
+    hold: float = setting(0.2, "Seconds of certain frames before a thing begins.", (0, 600))
     release: float = setting(1.0, "Seconds with no certain sample before it ends.", (0.01, 600))
 
 
@@ -95,7 +125,7 @@ class ArletSettings(Group):
     elbo_weight: float = setting(1.0, "The weight of L_f.", (0, 1e6))
     inter_weight: float = setting(0.1, "λ_inter, per pixel value.", (0, 1e6))
     intra_weight: float = setting(0.001, "λ_intra, per pixel value.", (0, 1e6))
-    inter_threshold: float = setting(0.35, "ρ_inter: a higher divergence pushes apart.", (0, 1))
+    inter_threshold: float = setting(0.25, "ρ_inter: a higher divergence pushes apart.", (0, 1))
     intra_threshold: float = setting(
         0.5, "ρ_intra: a higher entropy makes a node spread.", (0, 100)
     )
@@ -108,8 +138,10 @@ class ArletSettings(Group):
 class Settings(Group):
     """What a learner node and the command line share."""
 
-    encoder: str = setting("", "The file that `lpart train` wrote, or arlet to learn one live.")
-    memory: str = setting("lpart", "The concept memory.", choices=("lpart", "glart"))
+    encoder: str = setting(
+        "", "pretrained, a hub name, a model's folder, what `lpart train` wrote, or arlet."
+    )
+    memory: str = setting("lpart", "The concept memory.", choices=("graph", "lpart", "glart"))
     device: str = setting("auto", "Where the encoder runs: auto, cpu, cuda or cuda:N.")
     learn: bool = setting(True, "False: predict only. Can be changed while a node runs.")
     max_rate: float = setting(0.0, "The most samples a second to encode; 0 is no limit.", (0, 1e4))
@@ -117,8 +149,14 @@ class Settings(Group):
     frame_budget: float = setting(
         256.0, "Megabytes of skipped frames to keep for late labels.", (0, 1e5)
     )
+    spot: bool = setting(True, "With a trunk, look for named things in all parts of a frame.")
+    question_interval: float = setting(
+        20.0, "The fewest seconds between two questions; 0 asks none.", (0, 1e6)
+    )
+    trunk: TrunkSettings = TrunkSettings()
     sound: SoundSettings = SoundSettings()
     events: EventSettings = EventSettings()
+    graph: GraphSettings = GraphSettings()
     lpart: LpartSettings = LpartSettings()
     glart: GlartSettings = GlartSettings()
     train: TrainSettings = TrainSettings()

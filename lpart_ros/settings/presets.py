@@ -12,7 +12,7 @@ from lpart_ros.errors import SettingError
 from lpart_ros.settings.groups import Settings
 
 FOLDER = Path(__file__).parents[1] / "presets"
-DEFAULT_PRESET = "lpart"
+DEFAULT_PRESET = "default"
 
 
 def preset_names() -> list[str]:

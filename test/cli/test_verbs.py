@@ -138,7 +138,7 @@ def test_a_closed_pipe_ends_a_run_quietly(lpart, digit_encoder, tmp_path):
 @pytest.mark.parametrize(("seen", "count"), [("all", 1348), ("stream", 135), ("none", 0)])
 def test_the_encoders_labels_can_be_chosen(lpart, seen, count):
     options = ["--labels", 0.1, "--encoder-labels", seen, "--set", "train.min_steps=5"]
-    (result,) = lpart("eval", "digits", *options, "--json")
+    (result,) = lpart("eval", "digits", "--preset", "lpart", *options, "--json")
     assert (result["encoder_labels"], result["stream_labels"]) == (count, 135)
 
 

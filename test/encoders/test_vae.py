@@ -7,16 +7,20 @@ import torch
 
 from lpart_ros.datasets import open_dataset
 from lpart_ros.datasets.pictures import prepare
-from lpart_ros.encoders import devices, load_encoder
+from lpart_ros.encoders import devices, load_encoder, open_encoder
 from lpart_ros.encoders.inputs import ImageInput
 from lpart_ros.encoders.losses import REPULSION, divergence, pull_and_push
 from lpart_ros.encoders.networks import Autoencoder
 from lpart_ros.encoders.training import train_vae
-from lpart_ros.encoders.vae import LatentRange, Vae
+from lpart_ros.encoders.vae import LatentRange
 from lpart_ros.errors import LpartError
 from lpart_ros.settings import Settings, TrainSettings
 
 CPU = torch.device("cpu")
+
+
+def load(path):
+    return open_encoder(str(path), Settings(device="cpu"))
 
 
 @pytest.fixture(scope="module")
@@ -56,9 +60,9 @@ def test_the_seed_decides_the_identity(digits):
 
 
 def test_the_file_carries_everything(digits, digit_encoder, tmp_path):
-    encoder = Vae.load(digit_encoder, CPU)
+    encoder = load(digit_encoder)
     encoder.save(tmp_path / "copy")
-    copy = Vae.load(tmp_path / "copy", CPU)
+    copy = load(tmp_path / "copy")
     assert (copy.identity, copy.input, copy.labels) == (encoder.identity, ImageInput(8, 1), 1348)
     np.testing.assert_array_equal(copy.encode(digits[1].best), encoder.encode(digits[1].best))
     assert neighbour_accuracy(copy, *digits) > 0.95
@@ -123,7 +127,7 @@ def test_cuda_trains_an_encoder_that_the_cpu_agrees_with(cuda, digits, tmp_path)
     device = devices.choose_device("auto")
     trained = train_vae(train.examples(train.labels), TrainSettings(min_steps=400), device)
     trained.save(tmp_path / "encoder")
-    on_cpu = Vae.load(tmp_path / "encoder", CPU)
+    on_cpu = load(tmp_path / "encoder")
     assert trained.hardware.startswith("cuda")
     assert trained.identity == on_cpu.identity
     np.testing.assert_allclose(trained.encode(test.best), on_cpu.encode(test.best), atol=5e-3)

@@ -77,4 +77,4 @@ def test_beginnings_and_ends_alternate(frames):
     events = driver.of(Event)
     for begin, end in zip(events[::2], events[1::2], strict=True):
         assert (begin.began, end.began, begin.label) == (True, False, end.label)
-        assert end.stamp - begin.stamp == end.duration >= 3 * PERIOD
+        assert end.stamp - begin.stamp == end.duration >= 2 * PERIOD

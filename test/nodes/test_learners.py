@@ -213,7 +213,7 @@ def test_sounds_are_taught_and_silence_is_not(start, probe, tone_encoder):
 @pytest.mark.parametrize(
     ("name", "parameters", "remedy"),
     [
-        ("camera_learner", {}, "lpart train"),
+        ("camera_learner", {"preset": "lpart"}, "lpart train"),
         ("sound_learner", {"encoder": "/no/such/file"}, "lpart train"),
         ("camera_learner", {"max_rate": -1}, "from 0 to"),
         ("camera_learner", {"learn": "perhaps"}, "true or false"),

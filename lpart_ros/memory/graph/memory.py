@@ -1,0 +1,148 @@
+"""The concept graph as a `Memory`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from lpart_ros.arrays import Floats, Indices
+from lpart_ros.errors import InputError
+from lpart_ros.memory.base import CheckedMemory
+from lpart_ros.memory.graph.atlas import FEW, Atlas
+from lpart_ros.memory.graph.exemplars import Exemplar, Exemplars
+from lpart_ros.memory.graph.judge import Judge
+from lpart_ros.memory.graph.nodes import Nodes
+from lpart_ros.memory.graph.readout import Readout
+from lpart_ros.memory.protocol import Prediction
+from lpart_ros.settings import GraphSettings
+
+MAX_INTERVAL = 512  # Samples and labels from one survey to the next.
+BLOCK = 256  # Rows that are predicted together.
+
+
+@dataclass(eq=False)
+class _Survey:
+    """The nodes and exemplars at one moment, and the exemplars that have come since."""
+
+    means: Floats
+    links: Indices
+    exemplars: list[Exemplar]
+    due: int
+    """The count of events at which it takes effect."""
+    later: list[Exemplar] = field(default_factory=list)
+    fitting: Future[Readout] | None = None
+
+    def start(self, settings: GraphSettings) -> Future[Readout]:
+        """Begin the fit in a thread of its own, unless it has begun."""
+        if self.fitting is None:
+            worker = ThreadPoolExecutor(1)
+            self.fitting = worker.submit(
+                lambda: Readout(
+                    Atlas.fit(self.means, self.links, settings), self.exemplars, settings
+                )
+            )
+            worker.shutdown(wait=False)
+        return self.fitting
+
+
+class ConceptGraph(CheckedMemory):
+    """Learns what belongs together from the unlabelled stream, so that few labels go a long way.
+
+    >>> memory = ConceptGraph()
+    >>> memory.learn_many([[1, 0], [0, 1]], ["mug", "pen"])
+    >>> memory.predict_one([0.9, 0.1]).label
+    'mug'
+
+    The graph is fitted to a survey of the nodes, in the background. A fit takes effect at a set
+    count of samples, so the answers never depend on how fast the machine is.
+    """
+
+    def __init__(self, **settings: float) -> None:
+        """Take any of the `graph` settings."""
+        self._settings = GraphSettings().updated(settings)
+        self._nodes = Nodes(0, 0)
+        self._exemplars = Exemplars(self._settings.exemplars)
+        self._events = self._next_survey = self._earliest_survey = self._surveyed = 0
+        self._current: _Survey | None = None
+        self._coming: _Survey | None = None
+        self._judge: Judge | None = None
+
+    def __len__(self) -> int:
+        """Return the number of nodes."""
+        return self._nodes.size
+
+    def _absorb(
+        self, xs: Floats, labels: Sequence[str | None], stamps: Sequence[float], source: str
+    ) -> None:
+        if not len(xs):
+            return
+        self._admit(xs, labels)
+        for x, label, stamp in zip(xs, labels, stamps, strict=True):
+            self._nodes.learn(x, stamp, source)
+            self._count_event()
+            if label is not None:
+                self._keep(x, label, None)
+        self._settle()
+
+    def _name(self, row: Floats, label: str, label_id: str | None) -> None:
+        self._admit(row, [label])
+        self._keep(row[0], label, label_id)
+        self._settle()
+
+    def _predict(self, xs: Floats) -> list[Prediction]:
+        if not len(self):
+            return [Prediction() for _ in xs]
+        nodes = [self._nodes.nearest(x) for x in xs]
+        if self._judge is None:
+            return [Prediction(node=node) for node in nodes]
+        blocks = (slice(start, start + BLOCK) for start in range(0, len(xs), BLOCK))
+        return [answer for rows in blocks for answer in self._judge.answer(xs[rows], nodes[rows])]
+
+    def _influence(self, x: Floats) -> float:
+        return self._current.start(self._settings).result().influence(x) if self._current else 1.0
+
+    def _admit(self, xs: Floats, labels: Sequence[str | None]) -> None:
+        known, limit = self._exemplars.classes, self._settings.exemplars
+        if len(known) + len({y for y in labels if y and y not in known}) > limit:
+            raise InputError(f"the memory holds at most {limit} classes; raise graph.exemplars")
+        if not self._length:
+            self._length = xs.shape[1]
+            self._nodes = Nodes(self._settings.nodes, self._length)
+
+    def _keep(self, x: Floats, label: str, label_id: str | None) -> None:
+        siblings = (e for e in self._exemplars.classes.get(label, ()) if e.act == label_id)
+        if label_id and any(self._nodes.are_alike(x, sibling.x) for sibling in siblings):
+            return
+        if self._nodes.cover(x) >= self._surveyed:  # The graph should know what is being taught.
+            self._next_survey = min(self._next_survey, self._earliest_survey)
+        exemplar = Exemplar(x.copy(), label, label_id or f"#{self._events}")
+        self._exemplars.add(exemplar)
+        for survey in filter(None, (self._current, self._coming)):
+            survey.later.append(exemplar)
+        self._count_event()
+
+    def _count_event(self) -> None:
+        """Survey more and more rarely, and give a larger fit more time."""
+        self._events += 1
+        if self._events >= self._next_survey:
+            nodes = self._nodes
+            nodes.measure()
+            delay = 4 + len(self) // 64 if self._events > FEW else 0
+            means, links = nodes.means[: len(self)].copy(), nodes.links[: len(self)].copy()
+            self._coming = _Survey(means, links, list(self._exemplars), self._events + delay)
+            self._surveyed, self._earliest_survey = nodes.made, self._events + 2 * delay
+            self._next_survey = self._events + max(2 * delay, min(self._events // 32, MAX_INTERVAL))
+        if self._coming and self._events >= self._coming.due:
+            self._current, self._coming = self._coming, None
+
+    def _settle(self) -> None:
+        """Bring the answers up to date. A survey that a batch has outrun is never fitted."""
+        assert self._current
+        readout = self._current.start(self._settings).result()
+        later, self._current.later = self._current.later, []
+        readout.extend(later)
+        if later or (readout.classes and not (self._judge and self._judge.readout is readout)):
+            self._judge = Judge(readout, self._settings)
+        if self._coming:
+            self._coming.start(self._settings)

@@ -1,0 +1,58 @@
+"""What patches usually look like."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.linalg
+
+from lpart_ros.arrays import Floats, Grid, unit
+
+CAPACITY = 4096
+PER_FRAME = 16
+MEMORY = 16 * CAPACITY  # Patches after which the old ones fade.
+STILL = 0.02  # A frame whose mean patch has moved less, squared and for its length, adds nothing.
+
+
+class Scenery:
+    """A random sample of the stream's patches, and the whitening that it gives."""
+
+    def __init__(self) -> None:
+        self._offered = 0
+        self._rng = np.random.default_rng(0)
+        self._patches = self._last = self._centre = self._axes = np.zeros(0, np.float32)
+
+    def learn(self, grid: Grid) -> bool:
+        """Take some patches of a frame. Return False if the view has not changed."""
+        patches = grid.reshape(-1, grid.shape[-1]).astype(np.float32)
+        mean = patches.mean(0)
+        if not self._offered:
+            self._patches = np.zeros((CAPACITY, len(mean)), np.float32)
+        elif np.square(mean - self._last).sum() < STILL * np.square(mean).sum():
+            return False
+        self._last = mean
+        for patch in self._rng.permutation(patches)[:PER_FRAME]:
+            full = self._offered >= CAPACITY
+            place = self._rng.integers(min(self._offered, MEMORY)) if full else self._offered
+            self._patches[place : place + 1] = patch
+            self._offered += 1
+        return True
+
+    def fit(self) -> None:
+        """Whiten, but only half way: a direction that has hardly varied is not blown up."""
+        patches = self._patches[: self._offered]
+        self._centre = patches.mean(0)
+        offsets = patches - self._centre
+        scatter = offsets.T @ offsets / len(patches)
+        scatter[np.diag_indices_from(scatter)] += scatter.diagonal().mean() + 1e-6
+        inverse, _ = scipy.linalg.lapack.strtri(np.linalg.cholesky(scatter), lower=True)
+        self._axes = inverse.T
+
+    def whiten(self, patches: Grid | Floats) -> Floats:
+        """Return unit vectors, in the shape given, whose dot product is their similarity."""
+        rows = patches.reshape(-1, len(self._centre)).astype(np.float32) - self._centre
+        return unit(rows @ self._axes).reshape(patches.shape)
+
+    def common(self, count: int) -> Floats:
+        """Return up to `count` of the stream's patches, whitened."""
+        patches = self._patches[: self._offered]
+        return self.whiten(patches[:: 1 + (len(patches) - 1) // count])

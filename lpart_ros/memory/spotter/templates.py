@@ -1,0 +1,59 @@
+"""Looks for things by their parts."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import maximum_filter
+
+from lpart_ros.arrays import Floats, Grid
+from lpart_ros.memory.spotter.scenery import Scenery
+
+PARTS = 6  # The patches that stand for one view of a thing.
+
+
+@dataclass(frozen=True)
+class Template:
+    """Patches, with the axes view, part and feature."""
+
+    views: Grid
+    decoys: Grid
+    """What was taken for the thing, and then named `nothing`."""
+
+
+def best_patches(grid: Grid, merit: Floats) -> Grid:
+    """Return the patches of a frame that have the most merit."""
+    order = np.argsort(-merit.ravel(), kind="stable")
+    return grid.reshape(-1, grid.shape[-1])[np.resize(order, PARTS)]
+
+
+class Search:
+    """Some templates, under the scenery's present whitening."""
+
+    def __init__(self, templates: Mapping[str, Template], scenery: Scenery) -> None:
+        self._names, self._scenery = list(templates), scenery
+        views, decoys = zip(*((t.views, t.decoys) for t in templates.values()), strict=True)
+        self._parts = scenery.whiten(np.concatenate([*views, *decoys]))
+        self._counts = np.array([len(one) for one in views])
+
+    def __call__(self, grid: Grid) -> dict[str, float]:
+        """Return each thing's best match in a frame.
+
+        A view matches at a place as well as its parts do, on average, in the 3 × 3 patches there.
+        A thing's match is halfway between its views' best and mean, unless a decoy beats them.
+        """
+        patches = self._scenery.whiten(grid)
+        likeness = patches.reshape(-1, grid.shape[-1]) @ self._parts.reshape(-1, grid.shape[-1]).T
+        nearby = maximum_filter(likeness.reshape(*grid.shape[:2], -1), (3, 3, 1))
+        matches = nearby.reshape(len(likeness), -1, PARTS).mean(2)
+        ends = self._counts.cumsum()
+        views, decoys = np.split(matches, ends[-1:], axis=1)
+        best = np.maximum.reduceat(views, ends - self._counts, axis=1)
+        mean = np.add.reduceat(views, ends - self._counts, axis=1) / self._counts
+        unbeaten = best > maximum_filter(
+            decoys.max(1, initial=-1).reshape(grid.shape[:2]), 3
+        ).reshape(-1, 1)
+        scores = ((best + mean) / 2).max(0, where=unbeaten, initial=0)
+        return dict(zip(self._names, scores.tolist(), strict=True))

@@ -1,0 +1,50 @@
+"""Tells sound from the steady noise behind it, such as that of a robot's own motors."""
+
+from __future__ import annotations
+
+from collections import deque
+
+import numpy as np
+
+from lpart_ros.arrays import Doubles, Floats
+from lpart_ros.settings import SoundSettings
+
+BLOCK = 0.025  # Seconds over which the level is measured: short enough for a clap to count.
+BANDS = (0, 500, 1500, 4000)  # Where they begin, in hertz. A beep is heard above a louder hum.
+QUIETEST = 0.1  # The share of the recent hops that is taken to hold only noise.
+
+
+def measure(hop: Floats, rate: int) -> Doubles:
+    """Return the level of a hop's loudest block, in dBFS; and then that in each band.
+
+    A constant offset is not sound.
+    """
+    count = max(1, round(len(hop) / (BLOCK * rate)))
+    blocks = hop[: len(hop) // count * count].reshape(count, -1).astype(np.float64)
+    blocks -= blocks.mean(1, keepdims=True)
+    size = blocks.shape[1]
+    spectra = abs(np.fft.rfft(blocks * np.hanning(size)) / size) ** 2
+    band = np.digitize(np.fft.rfftfreq(size, 1 / rate), BANDS) - 1
+    in_bands = spectra @ (band[:, None] == np.arange(len(BANDS))) * 16 / 3  # Undoes the taper.
+    return np.asarray(10 * np.log10(np.c_[blocks.var(1), in_bands].max(0) + 1e-20))
+
+
+class NoiseFloor:
+    """Follows the quietest of the recent hops, in each band. It starts from silence."""
+
+    def __init__(self, hop: float, settings: SoundSettings) -> None:
+        self._settings = settings
+        length = round(settings.adaptation / hop)
+        self._recent = deque([np.full(1 + len(BANDS), -np.inf)] * length, length)
+
+    def is_sound(self, levels: Doubles) -> bool:
+        """Return whether a hop with these levels stands out."""
+        threshold = self._settings.silence
+        if self._recent:
+            floor = np.sort(self._recent, axis=0)[int(QUIETEST * len(self._recent))]
+            threshold = np.maximum(threshold, floor + self._settings.margin)
+        return bool(levels[0] >= self._settings.silence and (levels >= threshold).any())
+
+    def add(self, levels: Doubles) -> None:
+        """Take note of the next hop."""
+        self._recent.append(levels)

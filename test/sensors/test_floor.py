@@ -1,0 +1,49 @@
+"""Steady noise counts as silence."""
+
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+
+from lpart_ros.sensors.sound import Sound
+from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.sensors.windows import cut
+from lpart_ros.settings import SoundSettings
+from support.inputs import tone
+
+RATE = 16_000
+
+
+def motor(seconds, rumble, seed=0):
+    noise = lfilter([1], [1, -rumble], np.random.default_rng(seed).normal(size=seconds * RATE))
+    return (0.1 * noise / noise.std()).astype(np.float32)
+
+
+def heard(samples, **changes):
+    windows = cut(Sound(samples, RATE), 1.0, SoundSettings(**changes))
+    return np.array([window.stamp / SECOND for window in windows])
+
+
+@pytest.mark.parametrize("rumble", [0, 0.9, 0.99])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_motor_becomes_silence_and_a_sound_over_it_is_heard(rumble, seed):
+    samples = motor(90, rumble, seed)
+    samples[60 * RATE :][: RATE // 2] += tone("high", RATE, 0.5)
+    times = heard(samples)
+    assert times[times > 15].tolist() == [60.25, 60.5]
+
+
+def test_a_quiet_beep_is_heard_above_a_louder_rumble():
+    samples = motor(40, 0.99)
+    samples[30 * RATE :][: RATE // 2] += 0.25 * tone("high", RATE, 0.5)
+    assert heard(samples)[-2:].tolist() == [30.25, 30.5]
+
+
+def test_the_floor_falls_soon_after_the_motor_stops():
+    quiet = np.zeros(3 * RATE, np.float32)
+    times = heard(np.concatenate([motor(30, 0), quiet, 0.03 * tone("high", RATE, 0.5)]))
+    assert times[times > 15].tolist() == [33.25, 33.5]
+
+
+def test_a_sound_of_ten_seconds_is_heard_whole_and_adaptation_can_be_turned_off():
+    assert len(heard(motor(10, 0))) == 40
+    assert len(heard(motor(60, 0), adaptation=0)) == 240
