@@ -62,6 +62,16 @@ def test_a_thing_named_in_several_places_is_found_in_others(stage):
     assert 0.8 <= answer.confidence <= answer.scores["pen"]
 
 
+def test_things_that_are_all_named_on_one_desk_are_found_away_from_it(stage):
+    desk = stage.patches(ROWS, COLUMNS)
+    for name in ("mug", "pen"):
+        stage.teach(name, name, room=desk)
+    for _ in range(3):
+        stage.spotter.learn(stage.frame(room=desk))
+    assert [stage.sees(thing) for thing in ("mug", "pen", "vase")] == [{"mug"}, {"pen"}, {None}]
+    assert not stage.spotter.revise(SURE, stage.frame(room=desk)).certain
+
+
 def test_the_room_without_the_thing_is_not_the_thing(stage):
     stage.teach("mug", "mug")
     assert stage.sees(None, whole=SURE) == {None}

@@ -28,12 +28,15 @@ def colocate(views: Floats, rivals: Floats, common: Floats) -> dict[int, Floats]
     patches = views.reshape(count, -1, length)
     flat = patches.reshape(-1, length)
     matches = (flat @ flat.T).reshape(count, rows * columns, count, -1).max(3)
-    elsewhere = np.median(matches, axis=1) < SAME_SCENE
+    rivalled = (flat @ rivals.T).max(1, initial=0).reshape(count, -1)
+    # A scene that other names' frames show too is not what was named, however often it comes.
+    elsewhere = np.median(matches * (rivalled < SAME_SCENE)[..., None], axis=1) < SAME_SCENE
+    np.fill_diagonal(elsewhere, False)
     if not elsewhere.any(1).all():
         return {}
     shared = matches.mean(2, where=elsewhere[:, None])
     usual = np.sort(flat @ common.T, axis=1)[:, -1 - len(common) // 200 :].mean(1)
-    usual = np.maximum(usual, (flat @ rivals.T).max(1, initial=0)).reshape(count, -1)
+    usual = np.maximum(usual.reshape(count, -1), rivalled)
 
     y, x = np.meshgrid(*(np.linspace(-0.46, 0.46, n) for n in (rows, columns)), indexing="ij")
     prior = -CENTRING * (x**2 + y**2)
