@@ -39,6 +39,7 @@ setup(
         "soundfile>=0.12",
         "soundfile<0.14; python_version < '3.11'",  # Later ones fail on Humble's NumPy.
         "soxr>=0.3",
+        "threadpoolctl>=3",
         "torch>=2.1",
         "tqdm>=4.60",
         "transformers>=4.48",

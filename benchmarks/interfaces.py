@@ -111,10 +111,11 @@ def main(folder: Path, device: str) -> None:
 
     print("| Preset | Input | `lpart run`, ms a sample | Topics, ms: p50, p99, worst |")
     print("| --- " * 4 + "|")
-    for preset in ("lpart", "arlet"):
+    for preset in ("default", "lpart", "arlet"):
         for size, bag in (*bags.items(), (None, sound)):
-            encoder = "arlet" if preset == "arlet" else folder / ("eye" if size else "ear")
-            settings = {"preset": preset, "encoder": encoder, "device": device}
+            settings = {"preset": preset, "device": device}
+            if preset == "lpart":
+                settings["encoder"] = folder / ("eye" if size else "ear")
             lines = lpart("run", bag, "--json", *(f"--{k}={v}" for k, v in settings.items()))
             offline = 1000 * (lines[-1] - lines[0]) / (len(lines) - 1)
             name, live = "Sound, 48 kHz", ""

@@ -8,5 +8,5 @@ string label
 builtin_interfaces/Duration duration
 # A part of the frame. Empty means all of it.
 sensor_msgs/RegionOfInterest region
-# Names a sample by its id instead of its stamp.
+# Names the sample of a Question instead, however long ago that was asked.
 string sample_id

@@ -14,7 +14,7 @@ float32 entropy
 float32 scarcity
 # From 0 to 1. Grows with the distance from everything that was labelled.
 float32 novelty
-# The winning ART node, or -1 while the memory is empty.
+# The winning node, or -1 while the memory is empty.
 int64 node
 # Every class, best first.
 Score[] scores

@@ -1,8 +1,12 @@
-# The robot asks what a sample is. Answer with a Label that carries `sample_id`.
+# The robot asks what a sample is. Answer with a Label that has this sample_id.
 
-std_msgs/Header header             # The sample's.
+# The header of the input.
+std_msgs/Header header
 string sample_id
-string guess                       # Its best guess. Empty while it has none.
-float32 confidence                 # In that guess.
-sensor_msgs/CompressedImage image  # What the encoder saw, as PNG: the frame, or a spectrogram.
-Audio audio                        # The sound. Empty for a camera.
+# The best guess, and the probability that it is right. Empty while there is none.
+string guess
+float32 confidence
+# What the encoder saw, as a PNG: the frame, or a spectrogram.
+sensor_msgs/CompressedImage image
+# The sound. Empty for a camera.
+Audio audio

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from lpart_ros.errors import SettingError, one_line
 
@@ -40,6 +41,7 @@ def choose_device(name: str) -> torch.device:
 def use_one_thread() -> None:
     """For one sample at a time: idle threads would spin, and take a robot's other cores."""
     torch.set_num_threads(1)
+    threadpool_limits(1, "blas")
 
 
 def describe_device(device: torch.device) -> str:

@@ -1,7 +1,7 @@
 """Turns the readout's votes into an answer, with its confidence and its novelty.
 
 The weights are those of two logistic regressions, fitted once for all streams; see
-docs/methods.md. What differs between streams enters through the cross-validation of the labels.
+docs/default-preset.md. What differs between streams enters through the cross-validation of the labels.
 """
 
 from __future__ import annotations
