@@ -1,7 +1,12 @@
-"""Writing files."""
+"""Finding and writing files."""
 
 import os
 from pathlib import Path
+
+
+def expand(name: str) -> Path:
+    """Return a path with its `~` resolved. That of an unknown user stays as it is."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 def write_atomically(path: Path, data: bytes) -> None:

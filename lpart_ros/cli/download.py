@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from lpart_ros.cli import options
+from lpart_ros.settings import PRETRAINED
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,7 +25,7 @@ def main(args: Namespace) -> None:
     from lpart_ros.encoders.trunks import DEFAULT_TRUNKS
 
     settings = options.read_settings(args)
-    for given in args.encoders or DEFAULT_TRUNKS:
+    for given in DEFAULT_TRUNKS if args.encoders in ([], [PRETRAINED]) else args.encoders:
         name = DEFAULT_TRUNKS.get(given, given)
         encoder = open_encoder(name, settings)
         print(

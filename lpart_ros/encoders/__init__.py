@@ -7,6 +7,7 @@ from pathlib import Path
 from lpart_ros.encoders.protocol import Encoder
 from lpart_ros.encoders.trunks import DEFAULT_TRUNKS, Trunk, is_hub_name
 from lpart_ros.errors import SettingError
+from lpart_ros.files import expand
 from lpart_ros.settings import PRETRAINED, Settings
 
 __all__ = ["Encoder", "load_encoder", "open_encoder"]
@@ -19,13 +20,13 @@ def load_encoder(settings: Settings, kind: str) -> Encoder:
     name = DEFAULT_TRUNKS[kind] if settings.encoder == PRETRAINED else settings.encoder
     encoder = open_encoder(name, settings)
     if encoder.input.kind != kind:
-        raise SettingError(f"{name} encodes {encoder.input.kind} input, not {kind}; {REMEDY}")
+        raise SettingError(f"{name} encodes {encoder.input.kind} input, not {kind}; use another")
     return encoder
 
 
 def open_encoder(name: str, settings: Settings) -> Encoder:
     """Load what `lpart train` wrote, a model's folder or a hub's model, whatever it encodes."""
-    path = Path(name).expanduser()
+    path = expand(name)
     if not name:
         raise SettingError(f"no encoder is set; {REMEDY}")
     if path.is_file():

@@ -115,7 +115,7 @@ class Timeline:
             raise InputError("a label names a whole frame; leave its region empty")
         if not 0 <= label.duration <= MAX_SPAN:
             raise InputError(f"a label's duration must be from 0 to {MAX_SPAN // SECOND} s")
-        if asked and not label.duration:
+        if asked and not (label.duration and any(asked in o.samples for o in self.history)):
             kept = Observation(asked.stamp, asked.stamp, asked.frame_id, 0, None, (asked,))
             self._matched.append(Match(label, (kept,)))
             return

@@ -11,7 +11,7 @@ from lpart_ros.settings import SoundSettings
 
 BLOCK = 0.025  # Seconds over which the level is measured: short enough for a clap to count.
 BANDS = (0, 500, 1500, 4000)  # Where they begin, in hertz. A beep is heard above a louder hum.
-QUIETEST = 0.1  # The share of the recent hops that is taken to hold only noise.
+STEADY = 3.0  # Decibels.
 
 
 def measure(hop: Floats, rate: int) -> Doubles:
@@ -30,7 +30,10 @@ def measure(hop: Floats, rate: int) -> Doubles:
 
 
 class NoiseFloor:
-    """Follows the quietest of the recent hops, in each band. It starts from silence."""
+    """In each band, the quietest tenth of the recent hops. It starts from silence.
+
+    Where their middle third is steady, it is that, so that a motor's pauses do not count.
+    """
 
     def __init__(self, hop: float, settings: SoundSettings) -> None:
         self._settings = settings
@@ -41,7 +44,9 @@ class NoiseFloor:
         """Return whether a hop with these levels stands out."""
         threshold = self._settings.silence
         if self._recent:
-            floor = np.sort(self._recent, axis=0)[int(QUIETEST * len(self._recent))]
+            ranks = (len(self._recent) * np.array([0.1, 0.35, 0.65])).astype(int)
+            quietest, low, high = np.sort(self._recent, axis=0)[ranks]
+            floor = np.where(high < low + STEADY, low, quietest)
             threshold = np.maximum(threshold, floor + self._settings.margin)
         return bool(levels[0] >= self._settings.silence and (levels >= threshold).any())
 

@@ -86,7 +86,7 @@ class SoundSettings(Group):
     hop: float = setting(0.25, "Seconds from one window to the next.", (0.025, 10))
     silence: float = setting(-50.0, "Sound below this level, in dBFS, is silence.", (-200, 0))
     adaptation: float = setting(
-        15.0, "Seconds after which steady noise counts as silence; 0 is never.", (0, 120)
+        20.0, "Seconds over which the noise floor is measured; 0 keeps none.", (0, 120)
     )
     margin: float = setting(9.0, "Decibels by which a sound must exceed that noise.", (0, 100))
 
@@ -125,7 +125,7 @@ class ArletSettings(Group):
     elbo_weight: float = setting(1.0, "The weight of L_f.", (0, 1e6))
     inter_weight: float = setting(0.1, "λ_inter, per pixel value.", (0, 1e6))
     intra_weight: float = setting(0.001, "λ_intra, per pixel value.", (0, 1e6))
-    inter_threshold: float = setting(0.25, "ρ_inter: a higher divergence pushes apart.", (0, 1))
+    inter_threshold: float = setting(0.35, "ρ_inter: a higher divergence pushes apart.", (0, 1))
     intra_threshold: float = setting(
         0.5, "ρ_intra: a higher entropy makes a node spread.", (0, 100)
     )

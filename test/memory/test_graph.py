@@ -89,6 +89,13 @@ def test_a_thing_that_has_only_just_appeared_is_known_from_its_label_on(seed):
     assert share(memory, world.views(np.arange(100) % 5 + 1, 100), "new") == 0
 
 
+def test_one_wild_vector_does_not_make_all_others_alike():
+    world, memory = World(), ConceptGraph()
+    memory.learn_many(np.vstack([world.stream(100), np.full(LENGTH, 1e4), world.stream()]))
+    memory.teach(world.centres[0], "mug")
+    assert [p.certain for p in memory.predict_many(world.centres)] == [True] + [False] * 5
+
+
 def test_one_wrong_label_does_not_win():
     world, memory = World(), ConceptGraph()
     memory.learn_many(world.stream())

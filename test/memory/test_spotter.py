@@ -72,6 +72,28 @@ def test_things_that_are_all_named_on_one_desk_are_found_away_from_it(stage):
     assert not stage.spotter.revise(SURE, stage.frame(room=desk)).certain
 
 
+def test_a_thing_that_is_put_before_a_parked_camera_needs_one_label(stage):
+    desk = stage.patches(ROWS, COLUMNS)
+    for _ in range(5):
+        stage.spotter.learn(stage.frame(room=desk))
+    stage.teach("mug", "mug", times=1, room=desk)
+    assert not stage.spotter.revise(SURE, stage.frame(room=desk)).certain
+    assert (stage.sees("mug"), stage.sees("vase")) == ({"mug"}, {None})
+
+
+def test_many_labels_of_one_view_do_not_push_out_the_others(stage):
+    stage.teach("mug", "mug")
+    stage.teach("mug", "mug", times=10, room=stage.patches(ROWS, COLUMNS))
+    assert stage.sees("mug") == {"mug"}
+
+
+def test_a_second_look_for_a_name_is_not_overruled_where_it_was_taught(stage):
+    stage.teach("mug", "mug")
+    room = stage.patches(ROWS, COLUMNS)
+    stage.teach("mug", "vase", times=1, room=room)
+    assert stage.spotter.revise(SURE, stage.frame("vase", room)).certain
+
+
 def test_the_room_without_the_thing_is_not_the_thing(stage):
     stage.teach("mug", "mug")
     assert stage.sees(None, whole=SURE) == {None}

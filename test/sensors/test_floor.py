@@ -38,10 +38,16 @@ def test_a_quiet_beep_is_heard_above_a_louder_rumble():
     assert heard(samples)[-2:].tolist() == [30.25, 30.5]
 
 
-def test_the_floor_falls_soon_after_the_motor_stops():
-    quiet = np.zeros(3 * RATE, np.float32)
+def test_a_motor_that_pauses_now_and_then_stays_silent():
+    samples = motor(60, 0.9).reshape(6, -1)
+    samples[:, 8 * RATE :] = 0
+    assert heard(samples.ravel()).max() < 20
+
+
+def test_the_floor_falls_again_after_the_motor_stops():
+    quiet = np.zeros(8 * RATE, np.float32)
     times = heard(np.concatenate([motor(30, 0), quiet, 0.03 * tone("high", RATE, 0.5)]))
-    assert times[times > 15].tolist() == [33.25, 33.5]
+    assert times[times > 15].tolist() == [38.25, 38.5]
 
 
 def test_a_sound_of_ten_seconds_is_heard_whole_and_adaptation_can_be_turned_off():

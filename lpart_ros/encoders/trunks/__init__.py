@@ -1,4 +1,4 @@
-"""Pretrained networks as encoders. With a model that was used before, the CPU needs no torch."""
+"""Pretrained networks as encoders."""
 
 from lpart_ros.encoders.trunks.hub import DEFAULT_TRUNKS, is_hub_name
 from lpart_ros.encoders.trunks.trunk import Trunk

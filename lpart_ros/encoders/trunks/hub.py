@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from lpart_ros.errors import InputError, one_line
+from lpart_ros.files import expand
 
 DEFAULT_TRUNKS = {"image": "facebook/dinov2-small", "sound": "openai/whisper-tiny"}
 KINDS = {
@@ -38,7 +39,7 @@ class ModelFiles:
     @classmethod
     def find(cls, name: str) -> ModelFiles:
         """Open a folder or a hub's model. The network is used only for what is not here yet."""
-        folder = Path(name).expanduser()
+        folder = expand(name)
         if not folder.is_dir():
             folder = _snapshot(name)
         for needed in (CONFIG, WEIGHTS):
@@ -48,6 +49,8 @@ class ModelFiles:
         if config.get("model_type") not in KINDS:
             known = ", ".join(KINDS)
             raise InputError(f"{name} is a {config.get('model_type')} model; use one of {known}")
+        if not isinstance(config.get("patch_size", 1), int):
+            raise InputError(f"{name} has patches that are not square; use another model")
         stated = folder / PREPROCESSING
         return cls(folder, config, _read(stated) if stated.is_file() else {})
 
@@ -86,7 +89,7 @@ def _snapshot(name: str) -> Path:
     if not is_hub_name(name):
         raise InputError(f"{name} is neither a model's folder nor a hub name such as owner/model")
     files = [CONFIG, PREPROCESSING, WEIGHTS]
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
         folder = Path(snapshot_download(name, allow_patterns=files, local_files_only=True))
         if (folder / CONFIG).is_file() and (folder / WEIGHTS).is_file():
             return folder

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import json
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from lpart_ros.arrays import Floats, Grid, Pixels
 from lpart_ros.encoders.inputs import FrameInput, Input, WhisperInput, describe_input
 from lpart_ros.encoders.trunks.hub import ModelFiles
 from lpart_ros.encoders.trunks.runtimes import Runtime, onnx_runtime, torch_runtime
+from lpart_ros.files import expand
 from lpart_ros.settings import Settings, TrunkSettings
 
 POOLING = 1  # Raise this when `networks.py` gives other vectors.
@@ -44,7 +44,7 @@ class Trunk:
             runtime = onnx_runtime(files, preprocessing, identity, settings.trunk.threads)
         else:
             runtime = torch_runtime(files, preprocessing, device)
-        name = str(files.folder.resolve()) if Path(name).expanduser().is_dir() else name
+        name = str(files.folder.resolve()) if expand(name).is_dir() else name
         return cls(name, preprocessing, identity, describe_device(device), runtime)
 
     def encode(self, pictures: Pixels) -> Floats:

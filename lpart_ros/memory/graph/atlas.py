@@ -13,6 +13,8 @@ from lpart_ros.memory.graph.metric import Metric
 from lpart_ros.settings import GraphSettings
 
 NEIGHBOURS = 7
+ACQUAINTANCES, FAINT = 100, 0.002  # Faint edges join clumps, such as two speakers' "seven".
+MAX_LENGTH = 1024  # Fitting the metric to longer vectors would take seconds.
 FEW = 32  # So few nodes say nothing about the metric.
 SLACK = 1.2  # A sample whose nodes are farther than this many of their radii lies off the graph.
 PERSISTENCE = 0.985  # α: the chance that a walk on the graph goes on.
@@ -61,7 +63,7 @@ class Atlas:
         in_time = _edges(np.ones(len(later), np.float32), later, links[later, slot], len(means))
         in_time = settings.time_weight * in_time.sign()
         metric = Metric.plain(means)
-        if settings.learn_metric and len(means) > FEW:
+        if settings.learn_metric and len(means) > FEW and means.shape[1] <= MAX_LENGTH:
             metric = metric.slowed(means, _neighbourhoods(unit(metric(means)))[0] + in_time)
         points = unit(metric(means))
         alike, radii = _neighbourhoods(points)
@@ -91,10 +93,12 @@ def _neighbourhoods(points: Floats) -> tuple[sparse.csr_matrix, Floats]:
     """Return edges to each node's nearest, scaled by the radii at both ends; and the radii."""
     similarities = points @ points.T
     np.fill_diagonal(similarities, -2)
-    others, distances = _nearest(similarities, max(1, min(NEIGHBOURS, len(points) - 1)))
+    others, distances = _nearest(similarities, max(1, min(ACQUAINTANCES, len(points) - 1)))
+    near, close = others[:, :NEIGHBOURS], distances[:, :NEIGHBOURS]
     # Among few nodes, even the nearest may be something else altogether.
-    radii = np.clip(distances[:, -1], MIN_RADIUS, min(0.1 + len(points) / 100, 1))
-    weights = np.exp(-distances / np.sqrt(radii[:, None] * radii[others]))
+    radii = np.clip(close[:, -1], MIN_RADIUS, min(0.1 + len(points) / 100, 1))
+    weights = FAINT * np.exp(-distances / 0.3)
+    weights[:, :NEIGHBOURS] += np.exp(-close / np.sqrt(radii[:, None] * radii[near]))
     nodes = np.repeat(np.arange(len(points)), others.shape[1])
     return _edges(weights.ravel(), nodes, others.ravel(), len(points)) / 2, radii
 

@@ -1,7 +1,7 @@
 """Turns the readout's votes into an answer, with its confidence and its novelty.
 
 The weights are those of two logistic regressions, fitted once for all streams; see
-docs/default-preset.md. What differs between streams enters through the cross-validation of the labels.
+docs/default-preset.md. What differs between streams enters through the labels' cross-validation.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from scipy.special import expit, softmax
 from lpart_ros.arrays import Doubles, Floats, Indices
 from lpart_ros.memory.certainty import conclude
 from lpart_ros.memory.graph.readout import Evidence, Readout
-from lpart_ros.memory.protocol import Prediction
+from lpart_ros.memory.protocol import NOTHING, Prediction
 from lpart_ros.settings import GraphSettings
 
 SHARPNESS = 5.9  # The log odds between two classes, per vote.
@@ -70,6 +70,10 @@ class Judge:
         # No path in the graph, such as that of a camera's pan, makes up for looking different.
         lacking = np.minimum(1 - nearest / self._least_likeness, 1)
         unlike = np.where(lacking > 0, (1 + lacking**2) / 2, 0)
+        # Nor do any number of labels outvote a correction that is nearer than they are.
+        corrections = self.readout.columns == self.readout.classes.get(NOTHING, -1)
+        lead = evidence.likeness.max(1, where=corrections, initial=-1) - nearest
+        unlike = np.maximum(unlike, np.where(lead > 0, np.minimum(0.5 + lead, 1), 0))
         support = np.maximum(evidence.likeness, 0).sum(1, where=own) + 1e-6
         return np.maximum(expit(-named), unlike), support
 

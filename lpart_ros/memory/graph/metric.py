@@ -9,7 +9,7 @@ import scipy.linalg
 from scipy import sparse
 
 from lpart_ros.arrays import Floats
-from lpart_ros.memory.graph.nodes import least_variance
+from lpart_ros.memory.graph.nodes import least_variance, sane
 
 SHRINKAGE = 0.4  # Added to the neighbours' scatter, as a share of its mean eigenvalue.
 FLAT = 4  # With about so few dimensions, the direction alone says too little.
@@ -31,6 +31,7 @@ class Metric:
     @classmethod
     def plain(cls, means: Floats) -> Metric:
         """Return the cosine around the nodes' centre."""
+        means = sane(means)
         centre, variance = means.mean(0), float(means.var(0).sum())
         lacking = max(least_variance(centre) - variance, 0)
         return cls(centre, None, float(np.sqrt(lacking + variance * (FLAT / len(centre)) ** 2)))

@@ -81,7 +81,7 @@ class Nodes:
 
     def measure(self) -> None:
         """Take the scale of what has been seen."""
-        means = self.means[: self.size]
+        means = sane(self.means[: self.size])
         self._variance = float(means.var(0).sum())
         self._same = max(SAME * self._variance, NOISE * least_variance(means.mean(0)))
 
@@ -139,6 +139,12 @@ class Nodes:
         links = self.links[node].tolist()
         if before not in (node, -1, *links):
             self.links[node] = [before, *links[:-1]]
+
+
+def sane(means: Floats) -> Floats:
+    """Leave out what is so long that it alone would set the scale."""
+    lengths = np.linalg.norm(means, axis=1)
+    return np.asarray(means[lengths <= 20 * np.quantile(lengths, 0.9, method="lower")])
 
 
 def least_variance(centre: Floats) -> float:

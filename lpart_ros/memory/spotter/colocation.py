@@ -1,4 +1,4 @@
-"""Finds the one thing that several frames have in common. All patches here are whitened."""
+"""Finds where in its frames a named thing is. All patches here are whitened."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from lpart_ros.arrays import Floats, unit
 SAME_SCENE = 0.5  # Two frames show one scene when half of their patches match at least so well.
 MIN_AGREEMENT = 0.15  # The least similarity between the frames' things.
 ODD = 0.3  # A frame with less than this share of the best agreement shows something else.
-MAX_AREA = 0.22  # The most of a frame that a thing covers.
+MIN_AREA, MAX_AREA = 0.02, 0.22  # The share of a frame that a thing covers.
 CENTRING = 0.2  # People point the camera at what they name.
 
 
@@ -39,11 +39,10 @@ def colocate(views: Floats, rivals: Floats, common: Floats) -> dict[int, Floats]
     usual = np.maximum(usual.reshape(count, -1), rivalled)
 
     y, x = np.meshgrid(*(np.linspace(-0.46, 0.46, n) for n in (rows, columns)), indexing="ij")
-    prior = -CENTRING * (x**2 + y**2)
+    prior = np.asarray(-CENTRING * (x**2 + y**2), np.float32)
 
     def pool(merit: Floats) -> tuple[Floats, Floats]:
-        smooth = gaussian_filter(merit.reshape(count, rows, columns), (0, 0.8, 0.8), mode="nearest")
-        merit = (smooth + prior).reshape(count, -1)
+        merit = (_smooth(merit.reshape(count, rows, columns)) + prior).reshape(count, -1)
         return merit, unit(np.einsum("fp,fpd->fd", softmax(merit / 0.04, axis=1), patches))
 
     merit, things = pool(shared - usual)
@@ -57,3 +56,20 @@ def colocate(views: Floats, rivals: Floats, common: Floats) -> dict[int, Floats]
     if np.median(agreement) < MIN_AGREEMENT or area > MAX_AREA:
         return {}
     return {view: merit[view] for view in range(count) if agreement[view] > ODD * agreement.max()}
+
+
+def appeared(view: Floats, earlier: Floats) -> Floats | None:
+    """Return the same for a frame that shows an earlier frame's scene with one thing more."""
+    length = view.shape[-1]
+    matches = (
+        earlier.reshape(len(earlier), view.size // length, length) @ view.reshape(-1, length).T
+    ).max(1)
+    areas = (matches < SAME_SCENE).mean(1)
+    fitting = np.flatnonzero((areas >= MIN_AREA) & (areas <= MAX_AREA))
+    if not len(fitting):
+        return None
+    return _smooth(-matches[fitting[areas[fitting].argmin()]].reshape(view.shape[:2])).ravel()
+
+
+def _smooth(maps: Floats) -> Floats:
+    return np.asarray(gaussian_filter(maps, (0, 0.8, 0.8)[-maps.ndim :], mode="nearest"))

@@ -10,26 +10,42 @@ from lpart_ros.arrays import Floats, Grid, unit
 CAPACITY = 4096
 PER_FRAME = 16
 MEMORY = 16 * CAPACITY  # Patches after which the old ones fade.
-STILL = 0.02  # A frame whose mean patch has moved less, squared and for its length, adds nothing.
+STILL = 0.02  # A frame that has moved less adds nothing.
+REST, RESTS = 3, 4  # So many still frames make a view at rest, and so many such are kept.
+
+
+def gist(grid: Grid) -> Floats:
+    """Return a frame's mean patch."""
+    return np.asarray(grid.mean((0, 1), np.float32))
+
+
+def change(one: Floats, other: Floats) -> float:
+    """Return the squared distance between two gists, for the length of the first."""
+    return float(np.square(one - other).sum() / (np.square(one).sum() + 1e-18))
 
 
 class Scenery:
     """A random sample of the stream's patches, and the whitening that it gives."""
 
     def __init__(self) -> None:
-        self._offered = 0
+        self.rests: list[Grid] = []
+        """The last views at which the camera came to rest."""
+        self._offered = self._still = 0
         self._rng = np.random.default_rng(0)
         self._patches = self._last = self._centre = self._axes = np.zeros(0, np.float32)
 
     def learn(self, grid: Grid) -> bool:
         """Take some patches of a frame. Return False if the view has not changed."""
-        patches = grid.reshape(-1, grid.shape[-1]).astype(np.float32)
-        mean = patches.mean(0)
+        patches = grid.reshape(-1, grid.shape[-1])
+        mean = gist(grid)
         if not self._offered:
             self._patches = np.zeros((CAPACITY, len(mean)), np.float32)
-        elif np.square(mean - self._last).sum() < STILL * np.square(mean).sum():
+        elif change(mean, self._last) < STILL:
+            self._still += 1
+            if self._still == REST:
+                self.rests = [*self.rests, grid][-RESTS:]
             return False
-        self._last = mean
+        self._last, self._still = mean, 0
         for patch in self._rng.permutation(patches)[:PER_FRAME]:
             full = self._offered >= CAPACITY
             place = self._rng.integers(min(self._offered, MEMORY)) if full else self._offered

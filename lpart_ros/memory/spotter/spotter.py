@@ -2,38 +2,51 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.special import expit, softmax
 
-from lpart_ros.arrays import Grid
+from lpart_ros.arrays import Floats, Grid
 from lpart_ros.memory.certainty import conclude
 from lpart_ros.memory.protocol import NOTHING, Prediction
-from lpart_ros.memory.spotter.colocation import colocate
-from lpart_ros.memory.spotter.scenery import Scenery
+from lpart_ros.memory.spotter.colocation import appeared, colocate
+from lpart_ros.memory.spotter.scenery import Scenery, change, gist
 from lpart_ros.memory.spotter.templates import Search, Template, best_patches
 from lpart_ros.settings import GraphSettings
 
 FOUND = 0.36  # The similarity to a template at which a thing is as likely there as not.
 DOUBT = 0.08  # So far below that, the whole frame's answer no longer stands.
+SAME_VIEW = 0.1  # The most change between two frames of one view.
 VIEWS = 6  # Frames kept for each name.
 CORRECTIONS = 32  # And for `nothing`.
-MAX_THINGS = 64
+MAX_NAMES = 64
 RIVAL_VIEWS = 12
 MIN_INTERVAL, MAX_INTERVAL = 8, 256  # Changed frames from one whitening to the next.
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A labelled frame."""
+
+    grid: Grid
+    label_id: str
+    merit: Floats | None
+    """Where the thing is, if it was seen to appear."""
 
 
 class Spotter:
     """One vector for a whole frame says more about the room than about a mug in it.
 
-    When the frames of one name show different scenes but share a small part, that part is the
-    thing. Other names, such as a room's, are left to the memory.
+    A name stands for a thing when a small part recurs in its frames, or has just appeared in a
+    scene at rest. Other names, such as a room's, are left to the memory.
     """
 
     def __init__(self, settings: GraphSettings) -> None:
         self._settings = settings
         self._scenery = Scenery()
-        self._views: dict[str, list[tuple[str, Grid]]] = {}
-        """Each name's frames, with their label ids. The name that was taught last is last."""
+        self._views: dict[str, list[View]] = {}
+        """The name that was taught last is last."""
         self._templates: dict[str, Template] = {}
         self._stale: list[str] = []
         self._ready: Search | None = None
@@ -53,14 +66,18 @@ class Spotter:
 
     def teach(self, grids: list[Grid], label: str, label_id: str) -> None:
         """Take the frames of one label, the most telling first."""
-        limit = CORRECTIONS if label == NOTHING else VIEWS
-        views = self._views.pop(label, []) + [(label_id, grid) for grid in grids[: VIEWS // 2]]
-        self._views[label] = views[-limit:]
-        for oldest in [name for name in self._views if name != NOTHING][:-MAX_THINGS]:
-            del self._views[oldest]  # Its template stays as it is.
-        self._stale = [name for name in self._views if name != label]
         if not self._frames:
             self.learn(grids[0])
+        whiten, views = self._scenery.whiten, self._views.pop(label, [])
+        rests = whiten(np.array(self._scenery.rests).reshape(-1, *grids[0].shape))
+        for grid in grids[: VIEWS // 2]:
+            if len(views) >= (CORRECTIONS if label == NOTHING else VIEWS):
+                views.remove(min(views, key=lambda view: change(gist(grid), gist(view.grid))))
+            views.append(View(grid, label_id, appeared(whiten(grid), rests)))
+        self._views[label] = views
+        for oldest in [name for name in self._views if name != NOTHING][:-MAX_NAMES]:
+            del self._views[oldest]  # Its template stays as it is.
+        self._stale = [name for name in self._views if name != label]
         mistaken = self._search(grids[0]) if label == NOTHING else {label: 1.0}
         for name, score in mistaken.items():
             if score > FOUND - DOUBT:
@@ -69,17 +86,17 @@ class Spotter:
     def revise(self, whole: Prediction, grid: Grid) -> Prediction:
         """Return the answer for a frame, given the memory's."""
         found = self._search(grid)
-        if not found or (whole.certain and whole.label not in found):
+        if not found or not whole.label:
             return whole
+        score = found.get(whole.label, 1.0)
+        if score < FOUND - DOUBT:
+            misses = self._templates[whole.label].misses
+            if all(change(gist(grid), miss) > SAME_VIEW for miss in misses):
+                figures = whole.confidence, max(whole.novelty, _novelty(score)), whole.scarcity
+                whole = conclude(dict(whole.scores), *figures, whole.node, self._settings)
         spotted = self._prediction(found, whole)
-        if spotted.certain:
-            return spotted
-        score = found.get(whole.label or "", 1.0)
-        if score >= FOUND - DOUBT:
-            return whole
-        novelty = max(whole.novelty, _novelty(score))
-        figures = whole.confidence, novelty, whole.scarcity
-        return conclude(dict(whole.scores), *figures, whole.node, self._settings)
+        rivals = whole.label in found and spotted.confidence > whole.confidence
+        return spotted if spotted.certain and (rivals or not whole.certain) else whole
 
     def _search(self, grid: Grid) -> dict[str, float]:
         """Return each thing's best match in a frame."""
@@ -93,25 +110,24 @@ class Spotter:
             return
         self._ready = None
         self._templates.pop(label, None)
-        whiten, grids = self._scenery.whiten, self._grids(label)
-        others = [name for name in self._views if name != label][-RIVAL_VIEWS:]
-        rivals = np.concatenate([grids[:0], *(self._grids(name)[-3:] for name in others)])
-        rival_patches = whiten(rivals[-RIVAL_VIEWS:]).reshape(-1, grids.shape[-1])
-        merits = colocate(whiten(grids), rival_patches, self._scenery.common(1024))
+        whiten, views = self._scenery.whiten, self._views[label]
+        grids = np.array([view.grid for view in views])
+        others = [v.grid for name, kept in self._views.items() if name != label for v in kept[-3:]]
+        rivals = whiten(np.array(others[-RIVAL_VIEWS:]).reshape(-1, grids.shape[-1]))
+        merits = colocate(whiten(grids), rivals, self._scenery.common(1024))
+        merits |= {row: view.merit for row, view in enumerate(views) if view.merit is not None}
         if not merits:
             return
-        views = np.array([best_patches(grids[view], merit) for view, merit in merits.items()])
-        search = Search({label: Template(views, views[:0])}, self._scenery)
-        thing = whiten(views).mean((0, 1))
+        parts = np.array([best_patches(grids[row], merit) for row, merit in merits.items()])
+        misses = np.delete([gist(grid) for grid in grids], list(merits), axis=0)
+        search = Search({label: Template(parts, parts[:0], misses)}, self._scenery)
+        thing = whiten(parts).mean((0, 1))
         decoys = [
-            best_patches(grid, whiten(grid) @ thing)[None]
-            for _, grid in self._views.get(NOTHING, ())
-            if search(grid)[label] > FOUND - DOUBT
+            best_patches(view.grid, whiten(view.grid) @ thing)[None]
+            for view in self._views.get(NOTHING, ())
+            if search(view.grid)[label] > FOUND - DOUBT
         ]
-        self._templates[label] = Template(views, np.concatenate([views[:0], *decoys]))
-
-    def _grids(self, label: str) -> Grid:
-        return np.array([grid for _, grid in self._views[label]])
+        self._templates[label] = Template(parts, np.concatenate([parts[:0], *decoys]), misses)
 
     def _prediction(self, found: dict[str, float], whole: Prediction) -> Prediction:
         names = sorted(found, key=lambda name: -found[name])

@@ -21,6 +21,8 @@ class Template:
     views: Grid
     decoys: Grid
     """What was taken for the thing, and then named `nothing`."""
+    misses: Floats
+    """The gists of the frames that bear its name, but in which it was not located."""
 
 
 def best_patches(grid: Grid, merit: Floats) -> Grid:
