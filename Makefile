@@ -43,6 +43,6 @@ $(VENV)/package.done: $(VENV)/ros-$(ROS).done setup.py
 	$(BIN)/python -m pip install --constraint $(VENV)/keep.txt --editable '.[test,lint]'
 	touch $@
 
-$(VENV)/messages.done: $(VENV)/package.done lpart_msgs/CMakeLists.txt $(wildcard lpart_msgs/msg/*)
+$(VENV)/messages.done: $(VENV)/package.done lpart_msgs/CMakeLists.txt $(wildcard lpart_msgs/*/*)
 	bash scripts/build_messages.sh "$(VENV)" $(ROS)
 	touch $@

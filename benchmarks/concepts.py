@@ -130,9 +130,7 @@ def main() -> None:
         if args.video:
             return compare(bench, dealt(bench, labels // len(set(truths)), seed, in_order=True))
         figures = compare(bench, draw_stream(truths, labels / len(truths), seed))
-        if labels == args.labels[0]:
-            figures |= orders(bench, labels, seed) | asking(bench, labels, seed)
-        return figures
+        return figures | orders(bench, labels, seed) | asking(bench, labels, seed)
 
     for labels in args.labels:
         runs = [trial(labels, seed) for seed in range(args.trials)]

@@ -66,9 +66,12 @@ def lpart(*arguments: object) -> list[float]:
         return [time.perf_counter() for _ in p.stdout]
 
 
-def latencies(split: Split, parameters: dict[str, object]) -> Iterator[float]:
-    """Be a 30 Hz camera, and yield the milliseconds from each frame to its prediction."""
+def latencies(
+    split: Split, parameters: dict[str, object], rate: float = RATE
+) -> Iterator[tuple[float, int]]:
+    """Be a camera. Yield the milliseconds from each frame to its answer, and the node's pid."""
     namespace = f"/bench_{time.time_ns()}"
+    parameters = parameters | {"state_dir": "temporary"}
     words = [word for item in parameters.items() for word in ("-p", "{}:={}".format(*item))]
     command = [BIN / "camera_learner", "--ros-args", "-r", f"__ns:={namespace}", *words]
     learner = subprocess.Popen(command, stderr=subprocess.DEVNULL)
@@ -78,6 +81,8 @@ def latencies(split: Split, parameters: dict[str, object]) -> Iterator[float]:
         camera = node.create_publisher(Image, "image", 10)
         teacher = node.create_publisher(String, "camera_learner/label", 10)
         while not camera.get_subscription_count():
+            if learner.poll() is not None:
+                sys.exit(f"the node did not start; run it to see why: {command}")
             time.sleep(0.1)
         time.sleep(1)
         due = time.perf_counter()
@@ -86,19 +91,28 @@ def latencies(split: Split, parameters: dict[str, object]) -> Iterator[float]:
             height, width, _ = pixels.shape
             message = Image(height=height, width=width, step=3 * width, encoding="rgb8")
             message.data.frombytes(pixels.tobytes())
-            due += 1 / RATE
+            due += 1 / rate
             time.sleep(max(0, due - time.perf_counter()))
             start = time.perf_counter()
             camera.publish(message)
             while len(answers) <= index:
                 rclpy.spin_once(node)
-            yield 1000 * (time.perf_counter() - start)
+            yield 1000 * (time.perf_counter() - start), learner.pid
             if index % 10 == 0:
                 teacher.publish(String(data=split.labels[index]))
     finally:
         learner.terminate()
         learner.wait()
         node.destroy_node()
+
+
+def join_ros() -> None:
+    """Start ROS, on this machine only."""
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    os.environ["ROS_DOMAIN_ID"] = "49"
+    rclpy.init(args=[])
 
 
 def main(folder: Path, device: str) -> None:
@@ -122,7 +136,7 @@ def main(folder: Path, device: str) -> None:
             if size:
                 name = "{}×{}".format(*size)
                 times = np.percentile(
-                    list(latencies(frames(size, FRAMES), settings)), [50, 99, 100]
+                    [ms for ms, _ in latencies(frames(size, FRAMES), settings)], [50, 99, 100]
                 )
                 live = ", ".join(f"{value:.1f}" for value in times)
             print(f"| {preset} | {name} | {offline:.1f} | {live} |", flush=True)
@@ -131,10 +145,6 @@ def main(folder: Path, device: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="auto")
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    if os.environ.get("ROS_DISTRO") == "humble":
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    os.environ["ROS_DOMAIN_ID"] = "49"
-    rclpy.init(args=[])
+    join_ros()
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch), parser.parse_args().device)

@@ -11,6 +11,7 @@
   <arg name="device" default="" description="auto, cpu, cuda or cuda:N"/>
   <arg name="max_rate" default="" description="The most samples a second to encode"/>
   <arg name="learn" default="" description="false: predict only"/>
+  <arg name="state_dir" default="" description="Where it keeps what it learns, or temporary"/>
   <arg name="use_sim_time" default="false" description="Follow /clock"/>
 
   <node pkg="lpart_ros" exec="$(var executable)" name="$(var name)" namespace="$(var namespace)" output="screen">
@@ -22,6 +23,7 @@
     <param name="device" value="$(var device)" type="str"/>
     <param name="max_rate" value="$(var max_rate)" type="str"/>
     <param name="learn" value="$(var learn)" type="str"/>
+    <param name="state_dir" value="$(var state_dir)" type="str"/>
     <param name="use_sim_time" value="$(var use_sim_time)"/>
   </node>
 </launch>

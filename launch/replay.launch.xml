@@ -10,6 +10,7 @@
   <arg name="seed" default="" description="Seeds a data set's order and labels"/>
   <arg name="speed" default="" description="Times real time; 0 is as fast as the learner answers"/>
   <arg name="test" default="" description="true: score the test split at the end"/>
+  <arg name="state_dir" default="temporary" description="A state to teach; never the robot's unasked"/>
   <arg name="namespace" default="" description="The namespace of the nodes"/>
 
   <node pkg="lpart_ros" exec="replay" namespace="$(var namespace)" output="screen">

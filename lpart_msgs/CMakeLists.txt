@@ -16,6 +16,10 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Question.msg
   msg/Score.msg
   msg/Taught.msg
+  srv/ForgetClass.srv
+  srv/ListClasses.srv
+  srv/RemoveLabel.srv
+  srv/RenameClass.srv
   DEPENDENCIES builtin_interfaces sensor_msgs std_msgs
 )
 

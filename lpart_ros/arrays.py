@@ -1,5 +1,7 @@
 """Names for the arrays that cross module boundaries."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +11,8 @@ Indices = NDArray[np.int64]
 Pixels = NDArray[np.uint8]
 Grid = NDArray[np.float16]
 """A vector for each patch of a frame: the axes are row, column and feature."""
+Tree = dict[str, Any]
+"""What is saved: JSON's kinds of data, and arrays that nothing changes afterwards."""
 
 
 def unit(rows: NDArray[np.floating]) -> Floats:

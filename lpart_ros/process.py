@@ -6,7 +6,8 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import FrameType
 
 from lpart_ros.errors import LpartError, one_line
@@ -19,6 +20,20 @@ class Stopped(BaseException):
     """Raised by Ctrl-C or SIGTERM, so that partial files are cleaned up on the way out."""
 
 
+_held: list[list[Stopped]] = []
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Put a stop off until the end of the block, so that what is saved is never half changed."""
+    _held.append([])
+    try:
+        yield
+    finally:
+        for stopped in _held.pop():
+            raise stopped
+
+
 def run(name: str, body: Callable[[], None], stopped_status: int | None = None) -> int:
     """Run an executable's body, and return its exit status: by default 128 + a signal's number."""
     stops: list[tuple[float, int]] = []
@@ -28,7 +43,9 @@ def run(name: str, body: Callable[[], None], stopped_status: int | None = None) 
             stops.append(
                 (time.monotonic(), 128 + number if stopped_status is None else stopped_status)
             )
-            raise Stopped
+            if not _held:
+                raise Stopped
+            _held[0].append(Stopped())
         if time.monotonic() - stops[0][0] > PATIENCE:
             os._exit(128 + number)
 

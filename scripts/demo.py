@@ -44,7 +44,11 @@ def demo() -> None:
             if children[0].wait():
                 raise LpartError("training failed")
             print("\n2. A learner that knows no name watches them; 3% are named.", flush=True)
-            children.append(learner := node("camera_learner", preset="lpart", encoder=encoder))
+            children.append(
+                learner := node(
+                    "camera_learner", preset="lpart", encoder=encoder, state_dir="temporary"
+                )
+            )
             children.append(
                 replay := node("replay", source="digits", labels=0.03, speed=4, test=True)
             )

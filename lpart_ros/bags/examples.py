@@ -86,16 +86,20 @@ class _NoEncoder:
         return np.zeros((len(pictures), 1), np.float32)
 
 
-class _Collector(Learner):
+class _Collector:
     """Keeps each sample with its label, and learns nothing."""
 
+    learns = False
+
     def __init__(self) -> None:
-        super().__init__(Lpart(), encoder="")
         self.labels: dict[Sample, str | None] = {}
         self.count = 0
 
     def predict(self, sample: Sample) -> Prediction:
         return Prediction()
+
+    def influence(self, sample: Sample) -> float:
+        return 0.0
 
     def learn(self, sample: Sample) -> None:
         self.labels[sample] = None

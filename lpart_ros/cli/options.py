@@ -75,12 +75,16 @@ def add_topics(parser: ArgumentParser) -> None:
     parser.add_argument("--label-topic", default="", metavar="TOPIC", help="a bag's label topic")
 
 
-def add_settings(parser: ArgumentParser, shortcuts: tuple[str, ...] = SHORTCUTS) -> None:
+def add_settings(
+    parser: ArgumentParser, shortcuts: tuple[str, ...] = SHORTCUTS, required: bool = False
+) -> None:
     """Add the preset, and the settings that beat it."""
     parser.add_argument(
         "--preset",
         default=DEFAULT_PRESET,
-        help=f"{', '.join(preset_names())}, or a YAML file (default: {DEFAULT_PRESET})",
+        required=required,
+        help=f"{', '.join(preset_names())}, or a YAML file"
+        + ("" if required else " (default: %(default)s)"),
     )
     for name, _, rule in Settings().walk():
         if name in shortcuts:

@@ -4,9 +4,17 @@ from __future__ import annotations
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from lpart_ros.cli import options
+from lpart_ros.errors import StateError
+from lpart_ros.files import expand
+
+if TYPE_CHECKING:
+    from lpart_ros.learning import Outcome
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("bag", metavar="BAG", help="a ROS 2 bag's folder, or a ROS 1 .bag file")
     options.add_topics(parser)
     options.add_settings(parser)
+    parser.add_argument("--state", metavar="DIR", help="start from this state, and keep it up")
     parser.add_argument("--frozen", action="store_true", help="predict only, as with learn:=false")
     parser.add_argument("--events", action="store_true", help="print events in place of samples")
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
@@ -23,15 +32,33 @@ def main(args: Namespace) -> None:
     """Run the verb."""
     from lpart_ros.bags import Bag
     from lpart_ros.bags.playing import play
-    from lpart_ros.learning import Event, Seen, Taught, build_pipeline
-    from lpart_ros.sensors.stamps import SECOND
+    from lpart_ros.learning import Pipeline
+    from lpart_ros.learning.assembly import build_learner
+    from lpart_ros.state import Keeper, Store
 
     settings = options.read_settings(args)
     if args.frozen:
         settings = replace(settings, learn=False)
     bag = Bag(args.bag, args.topic, args.label_topic)
-    pipeline = build_pipeline(settings, bag.kind, bag.topic)
-    for outcome in play(bag, pipeline):
+    perceiver, learner = build_learner(settings, bag.kind, bag.topic)
+    if not args.state:
+        _print(play(bag, Pipeline(perceiver, learner, settings)), args)
+        return
+    # A node goes on without its state, but here that would be a run in vain.
+    Store(folder := expand(args.state), write=settings.learn, create=settings.learn).close()
+    with closing(Keeper(learner, perceiver, folder, settings)) as keeper:
+        if settings.learn and not keeper.learns:
+            raise StateError(f"{folder} is paused; run `lpart state resume`, or add --frozen")
+        _print(play(bag, Pipeline(perceiver, keeper, settings)), args)
+        if settings.learn:
+            keeper.save()
+
+
+def _print(outcomes: Iterable[Outcome], args: Namespace) -> None:
+    from lpart_ros.learning import Event, Seen, Taught
+    from lpart_ros.sensors.stamps import SECOND
+
+    for outcome in outcomes:
         if isinstance(outcome, Seen) and not args.events:
             stamp, fields = outcome.sample.stamp, vars(outcome.prediction)
             verdict = "certain" if fields["certain"] else "unsure"

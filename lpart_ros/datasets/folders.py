@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -40,7 +39,7 @@ def split_of_files(files: Sequence[tuple[Path, str]]) -> Split:
 def _listing(split: Path) -> list[tuple[Path, str]]:
     files = []
     for folder in sorted(split.glob("[!.]*")):
-        label = check_label(unicodedata.normalize("NFC", folder.name))
+        label = check_label(folder.name)
         for parent, children, names in os.walk(folder):
             children[:] = sorted(child for child in children if child[0] != ".")
             paths = [Path(parent, name) for name in sorted(names) if name[0] != "."]

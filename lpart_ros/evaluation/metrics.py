@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lpart_ros.memory import Prediction
+from lpart_ros.memory.checks import label_key
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,12 @@ class Score:
     @classmethod
     def of(cls, predictions: Sequence[Prediction], truths: Sequence[str], **counts: int) -> Score:
         """Score predictions. `counts` are the last three fields."""
-        right = np.array([p.label == truth for p, truth in zip(predictions, truths, strict=True)])
+        right = np.array(
+            [
+                label_key(p.label or "") == label_key(y)
+                for p, y in zip(predictions, truths, strict=True)
+            ]
+        )
         certain = np.array([p.certain for p in predictions])
         filtered = float(right[certain].mean()) if certain.any() else None
         strict = float((right & [p.scarcity < 1 for p in predictions]).mean())

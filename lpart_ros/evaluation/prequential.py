@@ -12,19 +12,21 @@ from lpart_ros.bags.examples import bag_examples
 from lpart_ros.bags.playing import play
 from lpart_ros.errors import InputError
 from lpart_ros.evaluation.metrics import Score
-from lpart_ros.learning import Learner, Sample, build_pipeline
-from lpart_ros.learning.assembly import fit_encoder
+from lpart_ros.learning import Learner, Pipeline, Sample
+from lpart_ros.learning.assembly import build_learner, fit_encoder
 from lpart_ros.learning.learner import diverse
 from lpart_ros.memory import Prediction
 from lpart_ros.progress import progress_bar
 from lpart_ros.settings import ARLET, Settings
 
 
-class _Examined(Learner):
+class _Examined:
     """Stands in front of a learner. It scores every label, and passes some of them on."""
 
+    learns = True
+
     def __init__(self, learner: Learner, passes: Iterator[bool]) -> None:
-        self._learner, self._passes, self.learning = learner, passes, learner.learning
+        self._learner, self._passes = learner, passes
         self._before: WeakKeyDictionary[Sample, Prediction] = WeakKeyDictionary()
         self.predictions: list[Prediction] = []
         self.truths: list[str] = []
@@ -68,14 +70,13 @@ def evaluate_bag(
         encoder = fit_encoder(unlabelled, settings, seeds[0], progress)
 
     def trial(passes: Iterator[bool], seed: int) -> tuple[Score, int]:
-        pipeline = build_pipeline(settings, bag.kind, bag.topic, encoder, seed)
-        learner = pipeline.learner
-        pipeline.learner = exam = _Examined(learner, passes)
+        perceiver, learner = build_learner(settings, bag.kind, bag.topic, encoder, seed)
+        pipeline = Pipeline(perceiver, exam := _Examined(learner, passes), settings)
         for _ in play(progress_bar(bag, "playing", progress), pipeline):
             pass
         if not exam.truths:
             raise InputError(f"no label in {bag.path} matches a sample, so nothing can be scored")
-        counts = {"nodes": len(learner.memory), "encoder_labels": pipeline.perceiver.encoder.labels}
+        counts = {"nodes": len(learner.memory), "encoder_labels": perceiver.encoder.labels}
         return Score.of(
             exam.predictions, exam.truths, stream_labels=exam.taught, **counts
         ), exam.samples

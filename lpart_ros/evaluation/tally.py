@@ -5,6 +5,8 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import defaultdict
 
+from lpart_ros.memory.checks import label_key
+
 
 class Tally:
     """Each sample covers a span of stamps. A sound's windows vote, each with its confidence."""
@@ -30,7 +32,9 @@ class Tally:
     def count(self, first: int = 0) -> tuple[int, int]:
         """Return how many samples from `first` on were answered rightly, and how many at all."""
         answered = [index for index in range(first, len(self)) if index in self._votes]
-        return sum(self._answer(index) == self._truths[index] for index in answered), len(answered)
+        return sum(
+            self._answer(index) == label_key(self._truths[index]) for index in answered
+        ), len(answered)
 
     def _answer(self, index: int) -> str:
-        return max(self._votes[index].items(), key=lambda vote: vote[1])[0]
+        return label_key(max(self._votes[index].items(), key=lambda vote: vote[1])[0])

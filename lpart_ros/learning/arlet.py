@@ -5,13 +5,15 @@ from __future__ import annotations
 import copy
 import itertools
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
+import torch
 
-from lpart_ros.arrays import Floats, Pixels
+from lpart_ros.arrays import Floats, Pixels, Tree
 from lpart_ros.encoders.devices import choose_device, describe_device
 from lpart_ros.encoders.inputs import Examples, Input
 from lpart_ros.encoders.networks import Autoencoder
@@ -51,8 +53,6 @@ class Arlet:
     the nodes move with the encoder, and some labels, in turn, are taught again from their pictures.
     """
 
-    identity = ARLET
-
     def __init__(self, preprocessing: Input, settings: Settings, seed: int = 0) -> None:
         if settings.memory != "glart":
             raise SettingError(
@@ -61,11 +61,16 @@ class Arlet:
             )
         train, device = settings.train, choose_device(settings.device)
         self.input = preprocessing
+        sizes = *preprocessing.shape, train.channels, train.latent_size
+        self.identity = "-".join([ARLET, *map(str, sizes)])
         self.hardware = describe_device(device)
         self.memory = Glart(**vars(settings.glart))
         self.network = Autoencoder(self.input.shape, train.channels, train.latent_size, seed)
         self.network.encoder.amplify(INITIAL_GAIN)
-        self._trainer = ArletTrainer(self.network.to(device), preprocessing, settings, seed)
+        self._new_trainer = partial(
+            ArletTrainer, self.network.to(device), self.input, settings, seed
+        )
+        self._trainer = self._new_trainer()
         self._size = train.batch_size
         self._batch = VariedBatch(self._size)
         self._samples = 0
@@ -124,6 +129,29 @@ class Arlet:
         """Return a copy that no longer moves, with its range taken from these pictures."""
         return Vae.around(pictures, self.input, copy.deepcopy(self.network), self.labels)
 
+    def correct(self, label_of: Callable[[str, str], str | None]) -> None:
+        """Give each kept label, by its id and name, another name, or None to drop it."""
+        self._adopt()
+        named = ((kept, label_of(kept.id, kept.label)) for kept in self._kept)
+        self._kept = deque(replace(kept, label=label) for kept, label in named if label)
+
+    def export(self) -> Tree:
+        """Return a copy of the weights in use and of the taught pictures."""
+        return {
+            "weights": {
+                name: t.cpu().numpy().copy() for name, t in self.network.state_dict().items()
+            },
+            "kept": [[kept.id, kept.label, kept.pictures] for kept in self._kept],
+            "steps": self._trainer.steps,
+        }
+
+    def restore(self, tree: Tree) -> None:
+        """Go on from what `export` returned. A step or batch that was under way is lost."""
+        self.network.load_state_dict({name: torch.tensor(w) for name, w in tree["weights"].items()})
+        self._kept = deque(_Kept(*kept) for kept in tree["kept"])
+        self._trainer, self._running, self._owed = self._new_trainer(), None, 0
+        self._trainer.steps, self._batch = tree["steps"], VariedBatch(self._size)
+
     def _turn(self) -> None:
         pictures, vectors = self._batch.take()
         clusters = self.memory.winners(vectors)
@@ -175,8 +203,28 @@ class ArletLearner(Learner):
     def _learn(self, sample: Sample) -> None:
         self._arlet.learn(sample.picture, sample.vector)
 
-    def _teach(self, samples: Sequence[Sample], label: str, label_id: str) -> None:
+    def name(self, samples: Sequence[Sample], label: str, label_id: str) -> None:
+        """Name the samples' pictures."""
         self._arlet.teach(np.array([sample.picture for sample in samples]), label, label_id)
+
+    def unteach(self, label_ids: Collection[str]) -> None:
+        """Take labels back, and rehearse them no more. The weights stay."""
+        self._arlet.correct(lambda label_id, label: None if label_id in label_ids else label)
+        super().unteach(label_ids)
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        """Rename or merge classes."""
+        self._arlet.correct(lambda _, label: names.get(label, label))
+        super().rename(names)
+
+    def export(self) -> Tree:
+        """Return a copy of all that it knows."""
+        return super().export() | {"arlet": self._arlet.export()}
+
+    def restore(self, tree: Tree) -> None:
+        """Become what `export` returned."""
+        super().restore(tree)
+        self._arlet.restore(tree["arlet"])
 
 
 def train_arlet(examples: Examples, settings: Settings, seed: int, progress: bool = False) -> Vae:

@@ -47,7 +47,7 @@ class ArletTrainer:
         self._input, self._settings = preprocessing, settings
         self._optimiser = torch.optim.Adam(self._network.parameters(), settings.train.learning_rate)
         self._generator = torch.Generator().manual_seed(seed)
-        self._steps = 0
+        self.steps = 0
 
     def step(self, lesson: Lesson) -> tuple[Floats, Floats]:
         """Take a step. Return the taught pictures' vectors and some others, before and after."""
@@ -56,8 +56,8 @@ class ArletTrainer:
         self._optimiser.zero_grad()
         self.loss(lesson).backward()
         self._optimiser.step()
-        self._steps += 1
-        share = max(1 - self._settings.arlet.inertia, 1 / self._steps**0.5)
+        self.steps += 1
+        share = max(1 - self._settings.arlet.inertia, 1 / self.steps**0.5)
         for slow, fast in zip(self.average.parameters(), self._network.parameters(), strict=True):
             slow.detach().lerp_(fast.detach(), share)
         return before, self.average.means(anchors) / SPAN

@@ -19,10 +19,15 @@ if TYPE_CHECKING:
     from lpart_ros.encoders.vae import Vae
 
 
-def build_pipeline(
+def build_pipeline(settings: Settings, kind: str, source: str) -> Pipeline:
+    """Return a pipeline with an empty memory."""
+    return Pipeline(*build_learner(settings, kind, source), settings)
+
+
+def build_learner(
     settings: Settings, kind: str, source: str, encoder: Encoder | None = None, seed: int = 0
-) -> Pipeline:
-    """Return a pipeline with an empty memory, warmed up so that the first sample is quick."""
+) -> tuple[Perceiver, Learner]:
+    """Return a perceiver and an empty learner, warmed up so that the first sample is quick."""
     learner: Learner
     if encoder is None and settings.encoder == ARLET:
         from lpart_ros.learning.arlet import Arlet, ArletLearner
@@ -41,7 +46,7 @@ def build_pipeline(
     scratch = build_memory(settings)
     scratch.learn_one(vector, "warm-up")
     scratch.predict_one(vector)
-    return Pipeline(Perceiver(encoder, source), learner, settings)
+    return Perceiver(encoder, source), learner
 
 
 def fit_encoder(examples: Examples, settings: Settings, seed: int, progress: bool = False) -> Vae:

@@ -3,18 +3,40 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Protocol
 
 import numpy as np
 
+from lpart_ros.arrays import Tree
 from lpart_ros.errors import InputError
 from lpart_ros.learning.records import Sample
 from lpart_ros.memory import Memory, Prediction
-from lpart_ros.memory.checks import check_label
 from lpart_ros.memory.spotter import Spotter
 from lpart_ros.sensors.stamps import SECOND
 
 SAMPLES_PER_LABEL = 8
+OFF = "learning is off; set learn to true"
+
+
+class Pupil(Protocol):
+    """What a pipeline needs: a `Learner`, or something that stands in front of one."""
+
+    @property
+    def learns(self) -> bool:
+        """Whether it is learning now."""
+
+    def predict(self, sample: Sample) -> Prediction:
+        """Answer for a sample, and change nothing."""
+
+    def influence(self, sample: Sample) -> float:
+        """Say how much of the stream a label for this sample would settle."""
+
+    def learn(self, sample: Sample) -> None:
+        """Learn a sample with no label."""
+
+    def teach(self, samples: Sequence[Sample], text: str) -> str:
+        """Give one label to these samples, and return its id."""
 
 
 class Learner:
@@ -31,6 +53,11 @@ class Learner:
         self.learning = learning
         self._encoder = encoder
         self._labels = 0
+
+    @property
+    def learns(self) -> bool:
+        """Whether it is learning now."""
+        return self.learning
 
     def predict(self, sample: Sample) -> Prediction:
         """Answer for a sample, and change nothing."""
@@ -53,33 +80,60 @@ class Learner:
     def teach(self, samples: Sequence[Sample], text: str) -> str:
         """Give one label to a few diverse ones among these samples, and return its id."""
         if not self.learning:
-            raise InputError("learning is off; set learn to true")
-        label = check_label(text)
+            raise InputError(OFF)
+        label = self.memory.spell(text)
         for sample in samples:
             self._check(sample)
         self._labels += 1
-        act = f"{self._labels}/{samples[0].id}/{label}".encode()
-        label_id = hashlib.sha256(act).hexdigest()[:12]
-        self._teach(diverse(samples, SAMPLES_PER_LABEL), label, label_id)
+        label_id = name_label(self._labels, samples[0], label)
+        self.name(diverse(samples), label, label_id)
         return label_id
+
+    def name(self, samples: Sequence[Sample], label: str, label_id: str) -> None:
+        """Give a label that already has its id to just these samples."""
+        for sample in samples:
+            self.memory.teach(sample.vector, label, label_id)
+        if self.spotter and (grids := [s.grid for s in samples if s.grid is not None]):
+            self.spotter.teach(grids, label, label_id)
+
+    def unteach(self, label_ids: Collection[str]) -> None:
+        """Take labels back."""
+        self.memory.unteach(label_ids)
+        if self.spotter:
+            self.spotter.unteach(label_ids, self.memory.classes)
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        """Rename or merge classes."""
+        self.memory.rename(names)
+        if self.spotter:
+            self.spotter.rename(names)
+
+    def export(self) -> Tree:
+        """Return a copy of all that it knows."""
+        return {"memory": self.memory.export(), "spotter": self.spotter and self.spotter.export()}
+
+    def restore(self, tree: Tree) -> None:
+        """Become what `export` returned."""
+        self.memory.restore(tree["memory"])
+        if self.spotter and tree["spotter"]:
+            self.spotter.restore(tree["spotter"])
 
     def _learn(self, sample: Sample) -> None:
         self.memory.learn_one(sample.vector, None, sample.stamp / SECOND, sample.source)
         if self.spotter and sample.grid is not None:
             self.spotter.learn(sample.grid)
 
-    def _teach(self, samples: Sequence[Sample], label: str, label_id: str) -> None:
-        for sample in samples:
-            self.memory.teach(sample.vector, label, label_id)
-        if self.spotter and (grids := [s.grid for s in samples if s.grid is not None]):
-            self.spotter.teach(grids, label, label_id)
-
     def _check(self, sample: Sample) -> None:
         if sample.encoder != self._encoder:
             raise InputError(f"the sample is from encoder {sample.encoder}, not {self._encoder}")
 
 
-def diverse(samples: Sequence[Sample], count: int) -> list[Sample]:
+def name_label(number: int, sample: Sample, label: str) -> str:
+    """Return the id of the label with this number."""
+    return hashlib.sha256(f"{number}/{sample.id}/{label}".encode()).hexdigest()[:12]
+
+
+def diverse(samples: Sequence[Sample], count: int = SAMPLES_PER_LABEL) -> list[Sample]:
     """Pick the most typical sample, and then each time the one farthest from those picked."""
     vectors = np.array([sample.vector for sample in samples])
     picked = [int(np.linalg.norm(vectors - vectors.mean(0), axis=1).argmin())]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lpart_ros.arrays import Floats, Grid, Pixels
 from lpart_ros.encoders import Encoder
-from lpart_ros.encoders.inputs import Input, SoundInput
+from lpart_ros.encoders.inputs import Input, Signal, SoundInput
 from lpart_ros.encoders.trunks import Trunk
 from lpart_ros.errors import InputError
 from lpart_ros.learning.feeds import CameraFeed, Feed, Observation, SoundFeed
@@ -24,23 +24,25 @@ class Perceiver:
         """Return an observation's samples."""
         if observation.read is None:
             raise InputError(observation.fault)
-        signal = observation.read()
+        return (self.encode(observation.read(), observation.stamp, observation.frame_id),)
+
+    def encode(self, signal: Signal, stamp: int, frame_id: str = "") -> Sample:
+        """Return the sample of a frame or of a window of sound."""
         picture = self.encoder.input.prepare(signal)
-        vector, grid = self._encode(picture)
-        sample = Sample(
-            id=f"{self._source}@{observation.stamp}",
+        vector, grid = self._vectors(picture)
+        return Sample(
+            id=f"{self._source}@{stamp}",
             source=self._source,
-            stamp=observation.stamp,
-            frame_id=observation.frame_id,
+            stamp=stamp,
+            frame_id=frame_id,
             vector=vector,
             encoder=self.encoder.identity,
             picture=picture,
             sound=signal if isinstance(signal, Sound) else None,
             grid=grid,
         )
-        return (sample,)
 
-    def _encode(self, picture: Pixels) -> tuple[Floats, Grid | None]:
+    def _vectors(self, picture: Pixels) -> tuple[Floats, Grid | None]:
         if isinstance(self.encoder, Trunk):
             return self.encoder.encode_patches(picture)
         return self.encoder.encode(picture[None])[0], None

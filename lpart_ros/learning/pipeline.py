@@ -9,7 +9,7 @@ from lpart_ros.errors import InputError
 from lpart_ros.learning.asker import Asker
 from lpart_ros.learning.debouncer import Debouncer
 from lpart_ros.learning.feeds import GRACE, Observation
-from lpart_ros.learning.learner import Learner
+from lpart_ros.learning.learner import Pupil
 from lpart_ros.learning.perceiver import Perceiver, feed_for
 from lpart_ros.learning.records import Event, Label, Outcome, Refused, Sample, Seen, Taught
 from lpart_ros.learning.timeline import Match, Timeline
@@ -24,7 +24,7 @@ class Pipeline:
     receives all that waits first, and only the newest frame is encoded.
     """
 
-    def __init__(self, perceiver: Perceiver, learner: Learner, settings: Settings) -> None:
+    def __init__(self, perceiver: Perceiver, learner: Pupil, settings: Settings) -> None:
         self.perceiver = perceiver
         self.learner = learner
         self._timeline = Timeline(feed_for(perceiver.encoder.input, settings), settings)
@@ -65,7 +65,7 @@ class Pipeline:
         )
         for match in self._timeline.settle(now):
             yield self._teach(match)
-        if self.learner.learning and feed.position:
+        if self.learner.learns and feed.position:
             yield from self._asker.reach(feed.position)
 
     def _see(self, observation: Observation) -> Iterator[Outcome]:
@@ -74,7 +74,7 @@ class Pipeline:
                 seen = Seen(sample, self.learner.predict(sample))
                 yield seen
                 yield from self._debouncer.see(seen)
-                if self.learner.learning:
+                if self.learner.learns:
                     self._asker.see(seen, self.learner.influence)
                 self.learner.learn(sample)
         except InputError as error:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lpart_ros.arrays import Floats
 from lpart_ros.errors import InputError
-from lpart_ros.memory.checks import check_label, check_stamps, check_vectors
+from lpart_ros.memory.checks import Spellings, check_stamps, check_vectors
 from lpart_ros.memory.protocol import Prediction
 
 
@@ -19,6 +19,11 @@ class CheckedMemory(ABC):
 
     _length = 0
     """The length of the vectors, once one has been learnt."""
+
+    @property
+    @abstractmethod
+    def classes(self) -> Collection[str]:
+        """The names that it has labels for."""
 
     @abstractmethod
     def _absorb(
@@ -37,11 +42,15 @@ class CheckedMemory(ABC):
     def _influence(self, x: Floats) -> float:
         return 1.0
 
+    def spell(self, label: str) -> str:
+        """Check a label, and return the name of its class, which may differ in case."""
+        return Spellings(self.classes).spell(label)
+
     def learn_one(
         self, x: ArrayLike, label: str | None = None, stamp: float | None = None, source: str = ""
     ) -> None:
         """Learn one vector, and then teach it its label, if it has one."""
-        row, name = check_vectors(x, 1, self._length), None if label is None else check_label(label)
+        row, name = check_vectors(x, 1, self._length), None if label is None else self.spell(label)
         self._absorb(row, [name], check_stamps([stamp]), source)
 
     def learn_many(
@@ -58,13 +67,14 @@ class CheckedMemory(ABC):
                 raise InputError(f"there are {len(rows)} vectors but {count} {name}")
         names: list[str | None] = [None] * len(rows)
         if labels is not None:
-            names = [None if label is None else check_label(label) for label in labels]
+            spellings = Spellings(self.classes)
+            names = [None if label is None else spellings.spell(label) for label in labels]
         times = [np.nan] * len(rows) if stamps is None else check_stamps(np.ravel(stamps).tolist())
         self._absorb(rows, names, times, source)
 
     def teach(self, x: ArrayLike, label: str, label_id: str | None = None) -> None:
         """Name a vector. If no node holds it any more, it gets a new one."""
-        self._name(check_vectors(x, 1, self._length), check_label(label), label_id)
+        self._name(check_vectors(x, 1, self._length), self.spell(label), label_id)
 
     def influence(self, x: ArrayLike) -> float:
         """Say how much of the stream a label here would settle. Only ratios have a meaning."""

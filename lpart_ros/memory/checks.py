@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,21 +14,42 @@ from numpy.typing import ArrayLike
 from lpart_ros.arrays import Floats
 from lpart_ros.errors import InputError
 from lpart_ros.memory.compiled import compiled
+from lpart_ros.memory.protocol import NOTHING
 
 MAX_LABEL_LENGTH = 256
 MAX_MAGNITUDE = 1e9  # Squared z-scores of anything smaller fit in single precision.
 
 
 def check_label(label: object) -> str:
-    """Return the label without the space around it."""
+    """Return the label without the space around it, and with its accents composed."""
     if not isinstance(label, str):
         raise InputError(f"a label must be text, not {type(label).__name__}")
-    label = str(label).strip()
+    label = unicodedata.normalize("NFC", label).strip()
     if not label:
         raise InputError("the label is empty; give a name")
     if len(label) > MAX_LABEL_LENGTH:
         raise InputError(f"the label has {len(label)} characters; the limit is {MAX_LABEL_LENGTH}")
-    return label
+    if any(unicodedata.category(letter) == "Cs" for letter in label):
+        raise InputError("the label is not valid Unicode; send it as UTF-8")
+    return str(label)
+
+
+@lru_cache(maxsize=10_000)
+def label_key(label: str) -> str:
+    """Return what all spellings of a class share: `Mug`, `mug` and `ｍｕｇ` are one."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKD", label).casefold())
+
+
+class Spellings:
+    """A class keeps the spelling in which it was first taught."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = {label_key(name): name for name in (*names, NOTHING)}
+
+    def spell(self, label: object) -> str:
+        """Check a label, and return its class's name."""
+        name = check_label(label)
+        return self._names.setdefault(label_key(name), name)
 
 
 def check_stamps(stamps: Iterable[Any]) -> list[float]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from lpart_ros.arrays import Doubles, Indices
+from lpart_ros.arrays import Doubles, Indices, Tree
 from lpart_ros.memory.compiled import compiled
 
 Tables = tuple[Doubles, Doubles, Indices, Doubles]
@@ -61,6 +62,77 @@ class LabelDensity:
         """Take a label off the nodes that counted it."""
         label, nodes = self.counted.pop(label_id)
         add_label(self.tables, np.array(list(nodes), np.int64), self.classes[label], -1)
+
+    def unteach(self, label_ids: Collection[str]) -> None:
+        """Take labels off, clear what their classes have lent, and drop classes with none left."""
+        for label_id in self.counted.keys() & label_ids:
+            self.lent[:, self.classes[self.counted[label_id][0]]] = 0
+            self.uncount(label_id)
+        self.mass = self.labels + self.lent.sum(1)
+        alive = self.taught.sum(0)
+        self._regroup({name: name for name, column in self.classes.items() if alive[column]})
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        """Rename or merge classes."""
+        self._regroup({name: names.get(name, name) for name in self.classes})
+
+    def traces(self) -> Indices:
+        """Return the node that speaks best for each class."""
+        strength = self.taught**2 / np.maximum(self.labels, 1)[:, None]
+        return np.asarray(strength.argmax(0)[self.taught.any(0)])
+
+    def keep(self, nodes: Indices) -> None:
+        """Move these nodes, which must be in order, to the front, and clear the others."""
+        for table in self.tables:
+            table[: len(nodes)], table[len(nodes) :] = table[nodes], 0
+        places = {node: place for place, node in enumerate(nodes.tolist())}
+        self.counted = {
+            label_id: (name, {places[node] for node in counted if node in places})
+            for label_id, (name, counted) in self.counted.items()
+        }
+
+    def export(self) -> Tree:
+        """Return a copy. The tables are nearly empty, so only their entries are listed."""
+        tables = {"taught": self.taught, "lent": self.lent}
+        places = {
+            name: np.divmod(np.flatnonzero(table != 0), table.shape[1] or 1)
+            for name, table in tables.items()
+        }
+        return {name: [*places[name], table[places[name]]] for name, table in tables.items()} | {
+            "classes": list(self.classes),
+            "mass": self.mass.copy(),
+            "counted": [[i, name, list(nodes)] for i, (name, nodes) in self.counted.items()],
+        }
+
+    @classmethod
+    def restore(cls, tree: Tree) -> LabelDensity:
+        """Undo `export`."""
+        density = cls()
+        density.widen(nodes=len(tree["mass"]))
+        for name in tree["classes"]:
+            density.column(name)
+        for table, name in (density.taught, "taught"), (density.lent, "lent"):
+            nodes, columns, values = tree[name]
+            table[nodes, columns] = values
+        density.labels[:], density.mass[:] = density.taught.sum(1), tree["mass"]
+        every = np.arange(len(density.mass))  # Compiled code does not check its indices.
+        density.counted = {i: (y, set(every[nodes].tolist())) for i, y, nodes in tree["counted"]}
+        return density
+
+    def _regroup(self, names: Mapping[str, str]) -> None:
+        """Give each class its new name. One that is not named is dropped."""
+        if list(names.values()) == list(self.classes):
+            return
+        old, taught, lent = self.classes, self.taught, self.lent
+        self.classes = {name: n for n, name in enumerate(dict.fromkeys(names.values()))}
+        self.taught, self.lent = np.zeros((2, len(taught), len(self.classes)))
+        for before, after in names.items():
+            self.taught[:, self.classes[after]] += taught[:, old[before]]
+            self.lent[:, self.classes[after]] += lent[:, old[before]]
+        self.mass = self.labels + self.lent.sum(1)
+        self.counted = {
+            i: (names[y], nodes) for i, (y, nodes) in self.counted.items() if y in names
+        }
 
     def probabilities(self, node: int) -> dict[str, float]:
         """Eq. 6: p_j(y) = q_j(y) / Σ q_j(y'), best first."""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from numpy.typing import ArrayLike
+
+from lpart_ros.arrays import Tree
 
 NOTHING = "nothing"
 """The reserved label: "this is none of my things". It is never certain."""
@@ -43,6 +45,13 @@ class Memory(Protocol):
     def __len__(self) -> int:
         """Return the number of nodes."""
 
+    @property
+    def classes(self) -> Collection[str]:
+        """The names that it has labels for."""
+
+    def spell(self, label: str) -> str:
+        """Check a label, and return the name of its class, which may differ in case."""
+
     def learn_one(
         self, x: ArrayLike, label: str | None = None, stamp: float | None = None, source: str = ""
     ) -> None:
@@ -59,6 +68,18 @@ class Memory(Protocol):
 
     def teach(self, x: ArrayLike, label: str, label_id: str | None = None) -> None:
         """Name a vector that was already learnt. Calls that share an id count as one label."""
+
+    def unteach(self, label_ids: Collection[str]) -> None:
+        """Take labels back. A class with none left has no score. The nodes stay where they are."""
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        """Give classes new names, all at once. Those that get the same name become one."""
+
+    def export(self) -> Tree:
+        """Return a copy of all that it knows."""
+
+    def restore(self, tree: Tree) -> None:
+        """Become what `export` returned. The settings stay."""
 
     def influence(self, x: ArrayLike) -> float:
         """Say how much of the stream a label here would settle. Only ratios have a meaning."""

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
+import tempfile
 import time
+from pathlib import Path
 from typing import Any, ClassVar
 
 from lpart_msgs import msg
@@ -17,7 +20,9 @@ from std_msgs.msg import Empty, String
 
 from lpart_ros.bags.messages import AUDIO, COMPRESSED_IMAGE, IMAGE, INPUT_TOPICS, LEARNERS
 from lpart_ros.errors import one_line
-from lpart_ros.learning import Event, Label, Outcome, Question, Refused, Seen, build_pipeline
+from lpart_ros.files import expand
+from lpart_ros.learning import Event, Label, Outcome, Pipeline, Question, Refused, Seen
+from lpart_ros.learning.assembly import build_learner
 from lpart_ros.nodes.inbox import DEEP, Inbox, Mail
 from lpart_ros.nodes.messages import (
     current_message,
@@ -28,6 +33,9 @@ from lpart_ros.nodes.messages import (
 )
 from lpart_ros.nodes.parameters import declare_preset
 from lpart_ros.nodes.running import Spin
+from lpart_ros.nodes.services import offer_services
+from lpart_ros.settings import TEMPORARY
+from lpart_ros.state import Keeper
 
 LABELS = {"~/label": String, "~/label_stamped": msg.Label}
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -45,8 +53,11 @@ class LearnerNode(LifecycleNode):
     def __init__(self) -> None:
         super().__init__(LEARNERS[self.kind])
         settings = declare_preset(self, writable=["learn"])
-        self._pipeline = build_pipeline(settings, self.kind, self.get_fully_qualified_name())
-        encoder = self._pipeline.perceiver.encoder
+        perceiver, learner = build_learner(settings, self.kind, self.get_fully_qualified_name())
+        folder, encoder = self._state_folder(settings.state_dir), perceiver.encoder
+        self._keeper = Keeper(learner, perceiver, folder, settings)
+        self._pipeline = Pipeline(perceiver, self._keeper, settings)
+        offer_services(self, self._keeper)
         self._predictions = self.create_publisher(msg.Prediction, "~/prediction", DEEP)
         self._taught = self.create_publisher(msg.Taught, "~/taught", DEEP)
         self._events = self.create_publisher(msg.Event, "~/event", DEEP)
@@ -56,18 +67,21 @@ class LearnerNode(LifecycleNode):
         self._handled = self.create_publisher(Empty, "~/handled", DEEP)
         self._warned: dict[str, float] = {}
         self.get_logger().info(
-            f"encoder {encoder.identity} runs on {encoder.hardware}; memory: {settings.memory}"
+            f"encoder {encoder.identity} runs on {encoder.hardware}; memory: {settings.memory}; "
+            f"{len(self._keeper.store.labels())} labels in {folder}"
         )
 
     def run(self, spin: Spin) -> None:
         """Activate, and spin until the process is stopped."""
-        self.trigger_configure()
-        self.trigger_activate()
         try:
+            self.trigger_configure()
+            self.trigger_activate()
             while True:
                 spin(TICK)
+                self._keeper.tick()
         finally:  # Nobody must be left believing that a thing is still there.
             self._advance(None)
+            self._keeper.close()
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
         """Start listening."""
@@ -91,6 +105,13 @@ class LearnerNode(LifecycleNode):
         if state.label == "active":
             self.on_deactivate(state)
         return super().on_shutdown(state)
+
+    def _state_folder(self, setting: str) -> Path:
+        if setting == TEMPORARY:
+            self._temporary = tempfile.TemporaryDirectory(prefix="lpart_ros-")
+            return Path(self._temporary.name)
+        home = os.environ.get("ROS_HOME") or "~/.ros"
+        return expand(setting or f"{home}/lpart_ros{self.get_fully_qualified_name()}").absolute()
 
     def _handle(self, mail: Mail) -> None:
         now = self.get_clock().now().nanoseconds
@@ -118,7 +139,7 @@ class LearnerNode(LifecycleNode):
             return None
 
     def _advance(self, now: int | None) -> None:
-        self._pipeline.learner.learning = self.get_parameter("learn").value
+        self._keeper.learning = self.get_parameter("learn").value
         try:
             for outcome in self._pipeline.advance(now):
                 self._publish(outcome)

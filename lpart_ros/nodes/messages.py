@@ -12,7 +12,7 @@ from std_msgs.msg import Header
 
 from lpart_ros.arrays import Floats
 from lpart_ros.learning import Event, Question, Seen, Taught
-from lpart_ros.sensors.images import encode_png
+from lpart_ros.sensors.images import encode_file
 from lpart_ros.sensors.stamps import time_fields
 
 
@@ -34,7 +34,7 @@ def question_message(question: Question) -> msg.Question:
     sample, guess = question.sample, question.guess
     stamped = header(sample.stamp, sample.frame_id)
     # A spectrogram has its low bands first, and is read with them at the bottom.
-    png = encode_png(sample.picture[::-1] if sample.sound else sample.picture)
+    png = encode_file(sample.picture[::-1] if sample.sound else sample.picture, ".png")
     message = msg.Question(
         header=stamped,
         sample_id=sample.id,

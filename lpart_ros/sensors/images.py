@@ -38,9 +38,9 @@ def decode_file(data: Pixels) -> Pixels:
     raise InputError(f"its {len(data)} bytes are not a whole JPEG or PNG image")
 
 
-def encode_png(picture: Pixels) -> bytes:
-    """Return RGB or grey pixels as a PNG file."""
-    return cv2.imencode(".png", picture[..., ::-1])[1].tobytes()
+def encode_file(picture: Pixels, suffix: str) -> bytes:
+    """Return RGB or grey pixels as a .png or .jpg file."""
+    return cv2.imencode(suffix, picture[..., ::-1])[1].tobytes()
 
 
 def _decode_raw(message: Any, data: Pixels) -> Pixels:

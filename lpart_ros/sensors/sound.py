@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import soundfile
@@ -41,7 +41,7 @@ def decode_sound(message: Any) -> Sound:
     return Sound(np.ascontiguousarray(samples[::channels]), int(message.sample_rate))
 
 
-def read_sound(path: Path) -> Sound:
+def read_sound(path: Path | BinaryIO) -> Sound:
     """Return the first channel of a sound file."""
     try:
         samples, rate = soundfile.read(path, dtype="float32", always_2d=True)

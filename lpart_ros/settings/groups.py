@@ -9,6 +9,8 @@ from lpart_ros.settings.declaration import Group, setting
 ORDERS = ("shuffled", "by-class", "episodes")
 ARLET = "arlet"
 """The `encoder` that is trained from the stream."""
+TEMPORARY = "temporary"
+"""The `state_dir` that ends with its node."""
 PRETRAINED = "pretrained"
 """The `encoder` that is DINOv2 for images and Whisper for sound."""
 
@@ -28,6 +30,7 @@ class ArtSettings(Group):
     max_scarcity: float = setting(
         0.1, "The highest `scarcity` that is `certain`. 0.1 asks for a real label.", (0, 1)
     )
+    max_nodes: int = setting(30_000, "Past this, old nodes give way; no class does.", (16, 10**7))
 
 
 @dataclass(frozen=True)
@@ -144,6 +147,12 @@ class Settings(Group):
     memory: str = setting("lpart", "The concept memory.", choices=("graph", "lpart", "glart"))
     device: str = setting("auto", "Where the encoder runs: auto, cpu, cuda or cuda:N.")
     learn: bool = setting(True, "False: predict only. Can be changed while a node runs.")
+    state_dir: str = setting(
+        "", "Where a node keeps what it learns. Empty: under $ROS_HOME. temporary: not for long."
+    )
+    save_interval: float = setting(
+        300.0, "Seconds between saves of the memory. Labels are saved at once.", (0.01, 1e6)
+    )
     max_rate: float = setting(0.0, "The most samples a second to encode; 0 is no limit.", (0, 1e4))
     label_window: float = setting(30.0, "Seconds that a label may be late or early.", (0.1, 600))
     frame_budget: float = setting(

@@ -164,7 +164,7 @@ def test_a_full_memory_still_learns_new_things_and_keeps_every_class():
 def test_merged_exemplars_keep_each_class_mean(labels):
     xs, kept = np.random.default_rng(0).normal(size=(len(labels), 3)), Exemplars(4)
     for x, label in zip(xs, labels, strict=True):
-        kept.add(Exemplar(x, label, ""))
+        kept.add(Exemplar(x, label, ("",)))
     assert len(list(kept)) == min(len(labels), 4)
     for label, members in kept.classes.items():
         total = sum(member.count * member.x for member in members)
@@ -177,7 +177,7 @@ def test_the_readout_is_kernel_ridge_regression_however_it_was_built(seed, cut):
     world, chosen = World(seed), GraphSettings(balance=0)
     means = world.stream(80).astype(np.float32)
     atlas = Atlas.fit(means, np.full((80, 1), -1), chosen)
-    taught = [Exemplar(x, "abc"[n % 3], str(n // 6)) for n, x in enumerate(means[:30])]
+    taught = [Exemplar(x, "abc"[n % 3], (str(n // 6),)) for n, x in enumerate(means[:30])]
     readout = Readout(atlas, taught[:cut], chosen)
     for exemplar in taught[cut:]:
         readout.extend([exemplar])

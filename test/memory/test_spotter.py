@@ -6,6 +6,7 @@ import pytest
 from lpart_ros.memory import NOTHING, Prediction
 from lpart_ros.memory.spotter import Spotter
 from lpart_ros.settings import GraphSettings
+from lpart_ros.state.snapshot import read_snapshot, write_snapshot
 
 LENGTH, ROWS, COLUMNS = 384, 10, 13
 UNSURE = Prediction("mug", 0.3, scores={"mug": 0.6, "pen": 0.4})
@@ -92,6 +93,25 @@ def test_a_second_look_for_a_name_is_not_overruled_where_it_was_taught(stage):
     room = stage.patches(ROWS, COLUMNS)
     stage.teach("mug", "vase", times=1, room=room)
     assert stage.spotter.revise(SURE, stage.frame("vase", room)).certain
+
+
+def test_things_are_saved_renamed_and_taken_back(stage, tmp_path):
+    stage.teach("mug", "mug")
+    stage.teach("pen", "pen")
+    stage.teach(NOTHING, "jug", times=1)
+    write_snapshot(tmp_path / "file", stage.spotter.export())
+    old, stage.spotter = stage.spotter, Spotter(GraphSettings())
+    stage.spotter.restore(read_snapshot(tmp_path / "file"))
+    for thing in ["mug", "jug", "pen", None] * 4:
+        frame = stage.frame(thing)
+        assert vars(stage.spotter.revise(UNSURE, frame)) == vars(old.revise(UNSURE, frame))
+        for spotter in (old, stage.spotter):
+            spotter.learn(frame)
+
+    stage.spotter.rename({"mug": "pen", "pen": "mug"})
+    assert [stage.sees(thing) for thing in ("mug", "pen", "jug")] == [{"pen"}, {"mug"}, {None}]
+    stage.spotter.unteach({"pen 0", "pen 1", "pen 2", "nothing 0"}, ["pen"])
+    assert [stage.sees(thing) for thing in ("mug", "pen", "jug")] == [{"pen"}, {None}, {"pen"}]
 
 
 def test_the_room_without_the_thing_is_not_the_thing(stage):

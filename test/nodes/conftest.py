@@ -16,9 +16,10 @@ def namespace():
 
 
 @pytest.fixture
-def start(namespace):
+def start(namespace, tmp_path, monkeypatch):
     """Start a node as a process of its own. At the end it must stop with no traceback."""
     processes = []
+    monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros"))
 
     def start(name, env=None, **parameters):
         words = [word for key, value in parameters.items() for word in ("-p", f"{key}:={value}")]

@@ -45,6 +45,11 @@ class Probe:
     def until(self, condition, what="an answer"):
         return wait_until(condition, what, lambda: self._executor.spin_once(timeout_sec=0.02))
 
+    def spin(self, seconds):
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            self._executor.spin_once(timeout_sec=left)
+
     def collect(self, kind, topic, qos=5000):
         messages = []
         self.node.create_subscription(kind, topic, messages.append, qos)

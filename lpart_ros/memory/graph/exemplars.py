@@ -2,31 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from lpart_ros.arrays import Floats
+from lpart_ros.arrays import Floats, Tree
 
 
 @dataclass(frozen=True, eq=False)
 class Exemplar:
-    """A labelled sample, or the mean of `count` like ones."""
+    """A labelled sample, or the mean of like ones."""
 
     x: Floats
     label: str
-    act: str
-    """The id of the label that it came with."""
-    count: int = 1
+    acts: tuple[str, ...]
+    """The id of the label that each of them came with."""
+
+    @property
+    def count(self) -> int:
+        """How many samples it stands for."""
+        return len(self.acts)
 
 
 class Exemplars:
     """Past the budget, the class with the most gives way, so no class is ever lost."""
 
-    def __init__(self, budget: int) -> None:
+    def __init__(self, budget: int, exemplars: Sequence[Exemplar] = ()) -> None:
         self.classes: dict[str, list[Exemplar]] = {}
-        self._room = budget
+        self._room = max(budget, len(exemplars))
+        for exemplar in exemplars:
+            self.add(exemplar)
 
     def __iter__(self) -> Iterator[Exemplar]:
         """Yield them all, class by class."""
@@ -48,4 +54,16 @@ def _fold_oldest(members: list[Exemplar]) -> None:
     twin = members.pop(int((distances * counts / (counts + oldest.count)).argmin()))
     count = oldest.count + twin.count
     mean = twin.x + (oldest.x - twin.x) * (oldest.count / count)
-    members.append(Exemplar(mean, twin.label, twin.act, count))
+    members.append(Exemplar(mean, twin.label, twin.acts + oldest.acts))
+
+
+def export_exemplars(exemplars: Sequence[Exemplar]) -> Tree:
+    """Return exemplars as plain data."""
+    labels = [[exemplar.label, exemplar.acts] for exemplar in exemplars]
+    return {"vectors": np.array([e.x for e in exemplars], np.float32), "labels": labels}
+
+
+def restore_exemplars(tree: Tree) -> list[Exemplar]:
+    """Undo `export_exemplars`."""
+    pairs = zip(tree["vectors"], tree["labels"], strict=True)
+    return [Exemplar(x, label, tuple(acts)) for x, (label, acts) in pairs]

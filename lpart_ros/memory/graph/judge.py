@@ -29,11 +29,16 @@ class Judge:
     def __init__(self, readout: Readout, settings: GraphSettings) -> None:
         self.readout = readout
         self._settings = settings
+        self._size = len(readout.columns)
         self._names = np.array(list(readout.classes), object)
         self._least_likeness = LEAST_LIKENESS * (1 - _mean(readout.atlas.radii, 0.1, weight=50))
         votes, truths = readout.held_out()
         self._accuracy = _mean(votes.argmax(1) == truths, 0.85, weight=8)
         self._usual_vote = _mean(votes[np.arange(len(truths)), truths], 0.6, weight=3)
+
+    def is_for(self, readout: Readout) -> bool:
+        """Return whether it still fits a readout, which may have grown."""
+        return readout is self.readout and len(readout.columns) == self._size
 
     def answer(self, xs: Floats, nodes: Sequence[int]) -> list[Prediction]:
         """Return a prediction for each row, whose winning nodes are given."""

@@ -2,48 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
-from lpart_ros.arrays import Floats, Indices
+from lpart_ros.arrays import Floats, Tree
 from lpart_ros.errors import InputError
 from lpart_ros.memory.base import CheckedMemory
-from lpart_ros.memory.graph.atlas import FEW, Atlas
-from lpart_ros.memory.graph.exemplars import Exemplar, Exemplars
+from lpart_ros.memory.graph.atlas import FEW
+from lpart_ros.memory.graph.exemplars import (
+    Exemplar,
+    Exemplars,
+    export_exemplars,
+    restore_exemplars,
+)
 from lpart_ros.memory.graph.judge import Judge
 from lpart_ros.memory.graph.nodes import Nodes
-from lpart_ros.memory.graph.readout import Readout
+from lpart_ros.memory.graph.survey import Survey
 from lpart_ros.memory.protocol import Prediction
 from lpart_ros.settings import GraphSettings
 
 MAX_INTERVAL = 512  # Samples and labels from one survey to the next.
 BLOCK = 256  # Rows that are predicted together.
-
-
-@dataclass(eq=False)
-class _Survey:
-    """The nodes and exemplars at one moment, and the exemplars that have come since."""
-
-    means: Floats
-    links: Indices
-    exemplars: list[Exemplar]
-    due: int
-    """The count of events at which it takes effect."""
-    later: list[Exemplar] = field(default_factory=list)
-    fitting: Future[Readout] | None = None
-
-    def start(self, settings: GraphSettings) -> Future[Readout]:
-        """Begin the fit in a thread of its own, unless it has begun."""
-        if self.fitting is None:
-            worker = ThreadPoolExecutor(1)
-            self.fitting = worker.submit(
-                lambda: Readout(
-                    Atlas.fit(self.means, self.links, settings), self.exemplars, settings
-                )
-            )
-            worker.shutdown(wait=False)
-        return self.fitting
 
 
 class ConceptGraph(CheckedMemory):
@@ -64,13 +43,48 @@ class ConceptGraph(CheckedMemory):
         self._nodes = Nodes(0, 0)
         self._exemplars = Exemplars(self._settings.exemplars)
         self._events = self._next_survey = self._earliest_survey = self._surveyed = 0
-        self._current: _Survey | None = None
-        self._coming: _Survey | None = None
+        self._current: Survey | None = None
+        self._coming: Survey | None = None
         self._judge: Judge | None = None
 
     def __len__(self) -> int:
         """Return the number of nodes."""
         return self._nodes.size
+
+    @property
+    def classes(self) -> Collection[str]:
+        """The names that it has labels for."""
+        return self._exemplars.classes.keys()
+
+    def unteach(self, label_ids: Collection[str]) -> None:
+        """Take labels back. An exemplar that merges several stays while any of them does."""
+        gone = set(label_ids)
+        left = ((e, tuple(act for act in e.acts if act not in gone)) for e in self._exemplars)
+        self._relabel([replace(exemplar, acts=acts) for exemplar, acts in left if acts])
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        """Give classes new names, all at once. Those that get the same name become one."""
+        self._relabel([replace(e, label=names.get(e.label, e.label)) for e in self._exemplars])
+
+    def export(self) -> Tree:
+        """Return a copy of all that it knows."""
+        return {
+            "nodes": self._nodes.export(),
+            "exemplars": export_exemplars(list(self._exemplars)),
+            "schedule": [self._events, self._next_survey, self._earliest_survey, self._surveyed],
+            "surveys": [survey.export() for survey in self._surveys()],
+        }
+
+    def restore(self, tree: Tree) -> None:
+        """Become what `export` returned. The settings stay."""
+        settings = self._settings
+        self._nodes = Nodes.restore(tree["nodes"], settings.nodes)
+        self._length = self._nodes.means.shape[1]
+        self._exemplars = Exemplars(settings.exemplars, restore_exemplars(tree["exemplars"]))
+        self._events, self._next_survey, self._earliest_survey, self._surveyed = tree["schedule"]
+        surveys = [Survey.restore(survey, settings) for survey in tree["surveys"]]
+        self._current, self._coming = [*surveys, None, None][:2]
+        self._settle()
 
     def _absorb(
         self, xs: Floats, labels: Sequence[str | None], stamps: Sequence[float], source: str
@@ -100,25 +114,26 @@ class ConceptGraph(CheckedMemory):
         return [answer for rows in blocks for answer in self._judge.answer(xs[rows], nodes[rows])]
 
     def _influence(self, x: Floats) -> float:
-        return self._current.start(self._settings).result().influence(x) if self._current else 1.0
+        return self._current.readout().influence(x) if self._current else 1.0
 
     def _admit(self, xs: Floats, labels: Sequence[str | None]) -> None:
         known, limit = self._exemplars.classes, self._settings.exemplars
-        if len(known) + len({y for y in labels if y and y not in known}) > limit:
+        new = {label for label in labels if label and label not in known}
+        if new and len(known) + len(new) > limit:
             raise InputError(f"the memory holds at most {limit} classes; raise graph.exemplars")
         if not self._length:
             self._length = xs.shape[1]
             self._nodes = Nodes(self._settings.nodes, self._length)
 
     def _keep(self, x: Floats, label: str, label_id: str | None) -> None:
-        siblings = (e for e in self._exemplars.classes.get(label, ()) if e.act == label_id)
+        siblings = (e for e in self._exemplars.classes.get(label, ()) if e.acts[0] == label_id)
         if label_id and any(self._nodes.are_alike(x, sibling.x) for sibling in siblings):
             return
         if self._nodes.cover(x) >= self._surveyed:  # The graph should know what is being taught.
             self._next_survey = min(self._next_survey, self._earliest_survey)
-        exemplar = Exemplar(x.copy(), label, label_id or f"#{self._events}")
+        exemplar = Exemplar(x.copy(), label, (label_id or f"#{self._events}",))
         self._exemplars.add(exemplar)
-        for survey in filter(None, (self._current, self._coming)):
+        for survey in self._surveys():
             survey.later.append(exemplar)
         self._count_event()
 
@@ -129,20 +144,34 @@ class ConceptGraph(CheckedMemory):
             nodes = self._nodes
             nodes.measure()
             delay = 4 + len(self) // 64 if self._events > FEW else 0
+            interval = min(self._events // 32, MAX_INTERVAL)
             means, links = nodes.means[: len(self)].copy(), nodes.links[: len(self)].copy()
-            self._coming = _Survey(means, links, list(self._exemplars), self._events + delay)
-            self._surveyed, self._earliest_survey = nodes.made, self._events + 2 * delay
-            self._next_survey = self._events + max(2 * delay, min(self._events // 32, MAX_INTERVAL))
+            self._coming = Survey(
+                means, links, list(self._exemplars), self._events + delay, self._settings
+            )
+            self._surveyed, self._earliest_survey = (
+                nodes.made,
+                self._events + max(2 * delay, interval // 4),
+            )
+            self._next_survey = self._events + max(2 * delay, interval)
         if self._coming and self._events >= self._coming.due:
             self._current, self._coming = self._coming, None
 
+    def _surveys(self) -> list[Survey]:
+        return [survey for survey in (self._current, self._coming) if survey]
+
+    def _relabel(self, exemplars: list[Exemplar]) -> None:
+        self._exemplars = Exemplars(self._settings.exemplars, exemplars)
+        for survey in self._surveys():
+            survey.relabel(list(self._exemplars))
+        self._settle()
+
     def _settle(self) -> None:
         """Bring the answers up to date. A survey that a batch has outrun is never fitted."""
-        assert self._current
-        readout = self._current.start(self._settings).result()
-        later, self._current.later = self._current.later, []
-        readout.extend(later)
-        if later or (readout.classes and not (self._judge and self._judge.readout is readout)):
+        readout = self._current.readout() if self._current else None
+        if not (readout and readout.classes):
+            self._judge = None
+        elif not (self._judge and self._judge.is_for(readout)):
             self._judge = Judge(readout, self._settings)
         if self._coming:
-            self._coming.start(self._settings)
+            self._coming.start()

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lpart_ros.arrays import Floats, Indices
+from lpart_ros.arrays import Floats, Indices, Tree
 from lpart_ros.memory.compiled import vectorised
 
 MIN_SPREAD = 0.3  # The world is taken to vary by at least this share of the vectors' length.
@@ -84,6 +86,30 @@ class Nodes:
         means = sane(self.means[: self.size])
         self._variance = float(means.var(0).sum())
         self._same = max(SAME * self._variance, NOISE * least_variance(means.mean(0)))
+
+    def export(self) -> Tree:
+        """Return a copy."""
+        return {name: table[: self.size].copy() for name, table in self._tables().items()} | {
+            "made": self.made,
+            "scale": [self._variance, self._same],
+            "tracks": [[source, *astuple(track)] for source, track in self._tracks.items()],
+        }
+
+    @classmethod
+    def restore(cls, tree: Tree, budget: int) -> Nodes:
+        """Undo `export`. A smaller budget does not take nodes away."""
+        size, length = tree["means"].shape
+        nodes = cls(max(budget, size), length)
+        for name, table in nodes._tables().items():
+            table[:size] = tree[name]
+        nodes.size, nodes.made, (nodes._variance, nodes._same) = size, tree["made"], tree["scale"]
+        nodes._tracks = {source: _Track(*track) for source, *track in tree["tracks"]}
+        return nodes
+
+    def _tables(self) -> dict[str, NDArray[Any]]:
+        names = "means", "counts", "ids", "links", "merge_costs"
+        tables = self.means, self.counts, self.ids, self.links, self._merge_costs
+        return dict(zip(names, tables, strict=True))
 
     def _place(self, x: Floats, count: bool) -> int:
         cost = math.inf

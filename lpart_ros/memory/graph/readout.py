@@ -70,7 +70,7 @@ class Readout:
         old, new = len(self.columns), len(self.columns) + len(exemplars)
         columns = [self.classes.setdefault(e.label, len(self.classes)) for e in exemplars]
         self.columns = np.append(self.columns, columns)
-        self._acts += [exemplar.act for exemplar in exemplars]
+        self._acts += [exemplar.acts[0] for exemplar in exemplars]
         self._make_room(new)
 
         places = self.atlas.place(np.array([exemplar.x for exemplar in exemplars]))

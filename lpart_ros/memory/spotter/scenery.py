@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import scipy.linalg
 
-from lpart_ros.arrays import Floats, Grid, unit
+from lpart_ros.arrays import Floats, Grid, Tree, unit
 
 CAPACITY = 4096
 PER_FRAME = 16
@@ -61,7 +61,30 @@ class Scenery:
         scatter = offsets.T @ offsets / len(patches)
         scatter[np.diag_indices_from(scatter)] += scatter.diagonal().mean() + 1e-6
         inverse, _ = scipy.linalg.lapack.strtri(np.linalg.cholesky(scatter), lower=True)
-        self._axes = inverse.T
+        self._axes = np.ascontiguousarray(inverse.T)
+
+    def export(self) -> Tree:
+        """Return a copy."""
+        return {
+            "patches": self._patches[: self._offered].astype(np.float16),
+            "counts": [self._offered, self._still],
+            "random": self._rng.bit_generator.state,
+            "last": self._last,
+            "whitening": [self._centre, self._axes],
+            "rests": list(self.rests),
+        }
+
+    @classmethod
+    def restore(cls, tree: Tree) -> Scenery:
+        """Undo `export`."""
+        scenery, patches = cls(), tree["patches"].astype(np.float32)
+        if len(patches):
+            scenery._patches = np.pad(patches, ((0, CAPACITY - len(patches)), (0, 0)))
+        scenery._offered, scenery._still = tree["counts"]
+        scenery._centre, scenery._axes = tree["whitening"]
+        scenery._rng.bit_generator.state = tree["random"]
+        scenery._last, scenery.rests = tree["last"], list(tree["rests"])
+        return scenery
 
     def whiten(self, patches: Grid | Floats) -> Floats:
         """Return unit vectors, in the shape given, whose dot product is their similarity."""

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, softmax
 
-from lpart_ros.arrays import Floats, Grid
+from lpart_ros.arrays import Floats, Grid, Tree
 from lpart_ros.memory.certainty import conclude
 from lpart_ros.memory.protocol import NOTHING, Prediction
 from lpart_ros.memory.spotter.colocation import appeared, colocate
@@ -83,6 +85,45 @@ class Spotter:
             if score > FOUND - DOUBT:
                 self._locate(name)
 
+    def unteach(self, label_ids: Collection[str], classes: Collection[str]) -> None:
+        """Take labels back, given the classes that are left."""
+        self._templates = {name: t for name, t in self._templates.items() if name in classes}
+        self._regroup(
+            (name, view)
+            for name, views in self._views.items()
+            for view in views
+            if view.label_id not in label_ids
+        )
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        """Rename or merge things."""
+        for old, template in [(old, self._templates.pop(old, None)) for old in names]:
+            if template and old not in self._views and names[old] != NOTHING:
+                self._templates.setdefault(names[old], template)
+        self._regroup(
+            (names.get(name, name), view) for name, views in self._views.items() for view in views
+        )
+
+    def export(self) -> Tree:
+        """Return a copy of all that it knows."""
+        return {
+            "scenery": self._scenery.export(),
+            "views": [
+                [name, [[v.grid, v.label_id, v.merit] for v in views]]
+                for name, views in self._views.items()
+            ],
+            "templates": [[y, t.views, t.decoys, t.misses] for y, t in self._templates.items()],
+            "stale": list(self._stale),
+            "schedule": [self._frames, self._next_fit],
+        }
+
+    def restore(self, tree: Tree) -> None:
+        """Become what `export` returned."""
+        self._scenery, self._ready = Scenery.restore(tree["scenery"]), None
+        self._views = {name: [View(*view) for view in views] for name, views in tree["views"]}
+        self._templates = {name: Template(*arrays) for name, *arrays in tree["templates"]}
+        self._stale, (self._frames, self._next_fit) = list(tree["stale"]), tree["schedule"]
+
     def revise(self, whole: Prediction, grid: Grid) -> Prediction:
         """Return the answer for a frame, given the memory's."""
         found = self._search(grid)
@@ -97,6 +138,16 @@ class Spotter:
         spotted = self._prediction(found, whole)
         rivals = whole.label in found and spotted.confidence > whole.confidence
         return spotted if spotted.certain and (rivals or not whole.certain) else whole
+
+    def _regroup(self, views: Iterable[tuple[str, View]]) -> None:
+        old, new = self._views, defaultdict(list)
+        for name, view in views:
+            new[name].append(view)
+        self._views, self._ready = dict(new), None
+        changed = [name for name in old | new if old.get(name) != new.get(name)]
+        for name in list(old | new) if NOTHING in changed else changed:
+            self._templates.pop(name, None)
+            self._locate(name)
 
     def _search(self, grid: Grid) -> dict[str, float]:
         """Return each thing's best match in a frame."""

@@ -1,0 +1,95 @@
+"""Shows that memory and time level off: over a million samples, or in a node over half an hour."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import tempfile
+import time
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from interfaces import frames, join_ros, latencies
+
+from lpart_ros.cli import options
+from lpart_ros.learning import Sample
+from lpart_ros.learning.assembly import build_learner
+from lpart_ros.settings import Settings
+from lpart_ros.state import Keeper
+
+CLASSES, ROUNDS, LABELS, SAMPLES = 1000, 100, 100, 10_000  # The last two are a round's.
+TIMED = 512  # A whole interval between refits.
+SOAK_RATE = 5
+
+
+def resident(pid: int) -> float:
+    """Return a process's resident megabytes."""
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
+
+
+def million(settings: Settings, length: int, folder: Path) -> None:
+    """Each round brings ten new classes, with ten labels each. The vectors are made up."""
+    rng = np.random.default_rng(0)
+    centres = rng.uniform(0, 1, (CLASSES, length))
+    perceiver, learner = build_learner(replace(settings, spot=False), "image", "")
+    model = perceiver.encode(frames((640, 480), 2).read(0), 0)
+
+    def views(classes: np.ndarray) -> np.ndarray:
+        return (centres[classes] + rng.normal(0, 0.05, (len(classes), length))).astype(np.float32)
+
+    def samples(vectors: np.ndarray) -> list[Sample]:
+        return [replace(model, vector=vector) for vector in vectors]
+
+    print("| Samples | Labels | Nodes | ms a sample | Resident MB | State MB | First class known |")
+    with closing(Keeper(learner, perceiver, folder, settings)) as keeper:
+        for done in range(1, ROUNDS + 1):
+            known = done * CLASSES // ROUNDS
+            learner.memory.learn_many(views(rng.integers(known, size=SAMPLES - LABELS)))
+            new = known - 1 - np.arange(LABELS) % (CLASSES // ROUNDS)
+            for sample, number in zip(samples(views(new)), new, strict=True):
+                keeper.learn(sample)
+                keeper.teach([sample], str(number))
+            if done % 10:
+                continue
+            keeper.save()
+            start = time.process_time()
+            for sample in samples(views(rng.integers(known, size=TIMED))):
+                keeper.predict(sample)
+                keeper.learn(sample)
+            cost = 1000 * (time.process_time() - start) / TIMED
+            first = np.mean([keeper.predict(s).label == "0" for s in samples(views([0] * 50))])
+            print(
+                f"| {done * SAMPLES} | {done * LABELS} | {len(learner.memory)} | {cost:.1f} | "
+                f"{resident(os.getpid()):.0f} | {keeper.store.size() / 1e6:.0f} | {first:.0%} |",
+                flush=True,
+            )
+
+
+def soak(preset: str, minutes: int) -> None:
+    """Show a node frames that all differ, with a label for every tenth."""
+    join_ros()
+    parameters = {"preset": preset, "save_interval": 60, "trunk.threads": 1}
+    stream = latencies(frames((640, 480), 60 * minutes * SOAK_RATE), parameters, SOAK_RATE)
+    sizes = []
+    for number, (_, pid) in enumerate(stream, 1):
+        sizes.append(resident(pid))
+        if number % (180 * SOAK_RATE) == 0:
+            low, high = min(sizes), max(sizes)
+            print(f"minute {number // (60 * SOAK_RATE)}: {low:.0f} to {high:.0f} MB", flush=True)
+            sizes.clear()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("test", choices=("million", "soak"))
+    parser.add_argument("--length", type=int, default=384, help="of the million's vectors")
+    parser.add_argument("--minutes", type=int, default=30)
+    options.add_settings(parser)
+    args = parser.parse_args()
+    if args.test == "soak":
+        soak(args.preset, args.minutes)
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            million(options.read_settings(args), args.length, Path(scratch))

@@ -1,0 +1,107 @@
+"""Look at a learner's state, correct it, copy it or rebuild it."""
+
+from __future__ import annotations
+
+import json
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from lpart_ros.cli import options
+from lpart_ros.errors import StateError
+from lpart_ros.files import expand
+
+if TYPE_CHECKING:
+    from lpart_ros.state import Store
+
+ACTIONS = {
+    "show": ("list the classes; works while a node runs",),
+    "undo": ("remove the last label",),
+    "remove": ("remove one label", "ID"),
+    "rename": ("rename a class, or merge it into another", "OLD", "NEW"),
+    "forget": ("remove all labels of a class", "NAME"),
+    "pause": ("keep any node from learning with this state",),
+    "resume": ("let it learn again",),
+    "reset": ("empty the state, and keep a backup",),
+    "save": ("bring the saved memory up to date with the labels",),
+    "relearn": ("rebuild it from its samples, for another encoder or memory; keeps a backup",),
+    "copy": ("copy it; works while a node runs", "NEW"),
+    "recover": ("make a new state from what is left of a damaged one", "NEW"),
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the verb's options."""
+    actions = parser.add_subparsers(metavar="ACTION", dest="action", required=True)
+    for name, (job, *operands) in ACTIONS.items():
+        action = actions.add_parser(name, help=job, description=job)
+        action.add_argument("folder", type=expand, metavar="DIR", help="the state's folder")
+        for operand in operands:
+            action.add_argument(operand.lower(), metavar=operand)
+        if name in ("save", "relearn"):
+            options.add_settings(action, required=True)
+        if name == "show":
+            action.add_argument("--ids", action="store_true", help="list each label too")
+            action.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def main(args: Namespace) -> None:
+    """Run the verb."""
+    from lpart_ros.state import Store
+    from lpart_ros.state.repair import recover
+
+    if args.action == "recover":
+        print(recover(args.folder, expand(args.new)))
+    elif args.action in ("save", "relearn"):
+        print(_rebuild(args))
+    else:
+        with closing(Store(args.folder, write=args.action not in ("show", "copy"))) as store:
+            jobs: dict[str, Callable[[], str]] = {
+                "show": lambda: _show(store, args),
+                "undo": store.undo,
+                "remove": lambda: store.remove(args.id),
+                "rename": lambda: store.rename(args.old, args.new),
+                "forget": lambda: store.forget(args.name),
+                "pause": lambda: store.pause(True),
+                "resume": lambda: store.pause(False),
+                "reset": store.reset,
+                "copy": lambda: store.copy(expand(args.new)),
+            }
+            print(jobs[args.action]())
+
+
+def _show(store: Store, args: Namespace) -> str:
+    facts = store.facts()
+    about = {name: facts.get(name) for name in ("kind", "encoder", "encoder_name", "memory")}
+    size = store.size()
+    summary = about | {"paused": bool(facts.get("paused")), "bytes": size}
+    history = store.history() if args.ids else []
+    if args.json:
+        ids = [{"id": label_id, "label": name, "time": at} for label_id, name, at in history]
+        return json.dumps(
+            summary | {"labels": store.classes()} | ({"ids": ids} if args.ids else {})
+        )
+    lines = [f"{name:13} {'-' if value is None else value}" for name, value in summary.items()]
+    lines += ["", *(f"{count:6}  {name!r}" for name, count in store.classes().items()), ""]
+    for label_id, name, at in history:
+        lines.append(f"{label_id}  {time.strftime('%F %T', time.localtime(at))}  {name!r}")
+    return "\n".join(lines).rstrip()
+
+
+def _rebuild(args: Namespace) -> str:
+    from lpart_ros.learning.assembly import build_learner
+    from lpart_ros.state import Keeper, Store
+    from lpart_ros.state.repair import encode_again
+
+    settings, backup = replace(options.read_settings(args), learn=True), ""
+    with closing(Store(args.folder, write=True)) as store:
+        if not (kind := store.facts().get("kind")):
+            raise StateError(f"{args.folder} is empty")
+        perceiver, learner = build_learner(settings, kind, "state")
+        if args.action == "relearn":
+            backup = f"; the old state is in {encode_again(store, perceiver, settings, True)}"
+    with closing(Keeper(learner, perceiver, args.folder, settings)) as keeper:
+        return keeper.save() + backup

@@ -1,0 +1,49 @@
+"""A learner's services, which correct what it was taught."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from lpart_msgs.srv import ForgetClass, ListClasses, RemoveLabel, RenameClass
+from rclpy.node import Node
+from std_srvs.srv import SetBool, Trigger
+
+from lpart_ros.errors import one_line
+from lpart_ros.state import Keeper, Store
+
+
+def offer_services(node: Node, keeper: Keeper) -> None:
+    """Create the services. None takes a path."""
+
+    def correction(change: Callable[[Store, Any], str]) -> Callable[[Any], str]:
+        return lambda request: keeper.correct(lambda store: change(store, request))
+
+    jobs = {
+        "undo": (Trigger, correction(lambda store, _: store.undo())),
+        "remove_label": (RemoveLabel, correction(lambda store, r: store.remove(r.id))),
+        "rename_class": (RenameClass, correction(lambda store, r: store.rename(r.label, r.to))),
+        "forget_class": (ForgetClass, correction(lambda store, r: store.forget(r.label))),
+        "pause": (SetBool, correction(lambda store, r: store.pause(r.data))),
+        "reset": (Trigger, correction(lambda store, _: store.reset())),
+        "save": (Trigger, lambda _: keeper.save()),
+    }
+
+    def answer(job: Callable[[Any], str], request: Any, response: Any) -> Any:
+        keeper.learning = node.get_parameter("learn").value
+        try:
+            response.message, response.success = job(request), True
+            node.get_logger().info(response.message)
+        except Exception as error:  # The caller hears of it, and the node goes on.
+            response.message = one_line(error)
+        return response
+
+    def list_classes(_: Any, response: Any) -> Any:
+        classes = keeper.classes
+        response.labels, response.counts = list(classes), list(classes.values())
+        return response
+
+    node.create_service(ListClasses, "~/list_classes", list_classes)
+    for name, (kind, job) in jobs.items():
+        node.create_service(kind, f"~/{name}", partial(answer, job))

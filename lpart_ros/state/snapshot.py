@@ -1,0 +1,65 @@
+"""A tree of plain data and arrays as one safetensors file, with a checksum."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from lpart_ros.arrays import Tree
+from lpart_ros.errors import StateError, one_line
+from lpart_ros.files import write_atomically
+
+ARRAY = "$array"
+
+
+def write_snapshot(path: Path, tree: Tree) -> None:
+    """Write a tree. Its keys are the program's, never a user's text."""
+    arrays: dict[str, NDArray[Any]] = {}
+
+    def set_aside(array: NDArray[Any]) -> dict[str, str]:
+        name = str(len(arrays))
+        arrays[name] = np.asarray(array, order="C")
+        return {ARRAY: name}
+
+    text = json.dumps(tree, default=set_aside)
+    metadata = {"tree": text, "checksum": _checksum(text, arrays)}
+    write_atomically(path, safetensors.numpy.save(arrays, metadata), private=True)
+
+
+def read_snapshot(path: Path) -> Tree:
+    """Undo `write_snapshot`."""
+    try:
+        with safetensors.safe_open(path, "np") as file:
+            metadata = file.metadata()
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        if metadata["checksum"] != _checksum(metadata["tree"], arrays):
+            raise ValueError("its checksum is wrong")
+        return dict(
+            json.loads(
+                metadata["tree"], object_hook=lambda d: arrays[d[ARRAY]] if ARRAY in d else d
+            )
+        )
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise damaged_snapshot(path, error) from None
+
+
+def damaged_snapshot(path: Path, error: Exception) -> StateError:
+    """Return the error for a snapshot that cannot be used."""
+    return StateError(
+        f"{path} is damaged ({one_line(error)[:80]}), and is left as it is. Every label is safe, "
+        f"but not the unlabelled stream: run `lpart state relearn {path.parent} --preset P`"
+    )
+
+
+def _checksum(text: str, arrays: dict[str, NDArray[Any]]) -> str:
+    digest = hashlib.sha256(text.encode())
+    for _, array in sorted(arrays.items()):
+        digest.update(f"{array.dtype}{array.shape}".encode())
+        digest.update(array.reshape(-1).data)
+    return digest.hexdigest()

@@ -1,0 +1,7 @@
+/**:
+  ros__parameters:
+    encoder: pretrained
+    memory: graph
+    trunk:
+      width: 56
+      height: 42

@@ -1,0 +1,4 @@
+/**:
+  ros__parameters:
+    encoder: encoder.safetensors
+    memory: glart

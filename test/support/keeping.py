@@ -1,0 +1,48 @@
+"""Keepers on an encoder that needs no torch."""
+
+import numpy as np
+
+from lpart_ros.learning import Learner, Perceiver
+from lpart_ros.memory import build_memory
+from lpart_ros.settings import Settings
+from lpart_ros.state import Keeper
+from support.inputs import COLOURS, PlainEncoder, flat
+
+MEMORIES = ["graph", "lpart", "glart"]
+EYE = Perceiver(PlainEncoder())
+
+
+def keeper(folder, memory="graph", perceiver=EYE, **changes):
+    settings = Settings().updated({"memory": memory} | changes)
+    learner = Learner(build_memory(settings), perceiver.encoder.identity)
+    return Keeper(learner, perceiver, folder, settings)
+
+
+def see(colour, stamp=1):
+    return EYE.encode(flat(colour), stamp)
+
+
+def teach(pupil, **names):
+    """Teach each colour its name, and return the ids."""
+    ids = []
+    for colour, name in names.items():
+        pupil.learn(sample := see(colour))
+        ids.append(pupil.teach([sample], name))
+    return ids
+
+
+def known(pupil):
+    """Return each colour's certain name."""
+    answers = {colour: pupil.predict(see(colour)) for colour in COLOURS}
+    return {colour: answer.label for colour, answer in answers.items() if answer.certain}
+
+
+def drift(seed, count):
+    """Return samples that wander between the colours."""
+    rng = np.random.default_rng(seed)
+    path = np.abs((rng.normal(0, 25, (count, 3)).cumsum(0)) % 510 - 255).astype(int)
+    return [see(tuple(colour), (n + 1) * 10**8) for n, colour in enumerate(path)]
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
