@@ -31,7 +31,8 @@ class Asker:
     def see(self, seen: Seen, influence: Callable[[Sample], float]) -> None:
         """Weigh a sample."""
         sample, answer = seen.sample, seen.prediction
-        known = answer.certain or (answer.label == NOTHING and answer.confidence > 0.8)
+        # Being `certain` is not enough: an unnamed look-alike is found only by asking.
+        known = answer.confidence > (0.8 if answer.label == NOTHING else 0.98)
         too_soon = abs(sample.stamp - self._weighed) * CANDIDATES < self._interval
         if known or too_soon or not self._interval:
             return
