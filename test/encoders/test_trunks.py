@@ -163,6 +163,15 @@ def test_after_a_download_no_network_is_needed(lpart, tmp_path):
     assert "run `lpart download` where there is a network" in lacking.stderr.splitlines()[-1]
 
 
+def test_the_runtime_keeps_no_telemetry(tmp_path):
+    environment = os.environ | {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / ".cache")}
+    del environment["ORT_DISABLE_TELEMETRY"]
+    environment.pop("CI", None)
+    command = [sys.executable, "-m", "lpart_ros", "download", save_model(tmp_path / "model")]
+    subprocess.run([*command, "--device", "cpu"], env=environment, check=True)
+    assert not (tmp_path / ".cache" / "Microsoft").exists()
+
+
 def test_a_vae_over_a_trunk_is_trained_from_an_unlabelled_bag(lpart, tones, tmp_path):
     bag, encoder = tmp_path / "bag", tmp_path / "encoder.safetensors"
     lpart("bag", tones, "--labels", 0, "--out", bag)

@@ -25,6 +25,9 @@ Runtime = Callable[[Pixels], Sequence[Floats]]
 
 log = logging.getLogger(__name__)
 
+# Unless it reads this as it loads, ONNX Runtime reports its use to its maker.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 
 def torch_runtime(files: ModelFiles, preprocessing: Input, device: torch.device) -> Runtime:
     """Return the network in single precision."""
