@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from lpart_ros.bags.messages import AUDIO_INFO, BYTE_AUDIO, INPUT_TOPICS, KINDS, VECTOR
@@ -117,12 +116,10 @@ class Listener:
             return
         lost, self._numbers = 1 - len(self._numbers) / sent, [number]
         if lost > MAX_LOSS:
-            self._node.get_logger().warning(
+            self._vitals.warn(
                 f"{lost:.0%} of the messages on {self._sensor.name} are lost on the way; make the "
                 "publisher reliable, or start it with FASTRTPS_DEFAULT_PROFILES_FILE set to this "
-                "package's config/fastdds.xml",
-                throttle_duration_sec=REMINDER,
-                throttle_time_source_type=Clock(clock_type=ClockType.STEADY_TIME),
+                "package's config/fastdds.xml"
             )
 
     def _info_topic(self) -> str:
