@@ -24,7 +24,7 @@ setup(
     # presets/ and msg/ are links, so that config/ and lpart_msgs/ stay the only copies.
     package_data={
         "lpart_ros": ["py.typed", "presets/*.yaml"],
-        "lpart_ros.bags": ["msg/*.msg"],
+        "lpart_ros.messages": ["msg/*.msg"],
         "lpart_ros.console": ["page/*"],
     },
     data_files=[

@@ -18,13 +18,13 @@ from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 
 from lpart_ros.arrays import unit
 from lpart_ros.cli import options
-from lpart_ros.datasets import open_dataset
-from lpart_ros.datasets.streams import Stream, draw_stream
 from lpart_ros.encoders import load_encoder
 from lpart_ros.evaluation.splits import Bench
 from lpart_ros.learning import Learner, Sample, Seen
-from lpart_ros.learning.asker import Asker
 from lpart_ros.memory import ConceptGraph
+from lpart_ros.sources.datasets import open_dataset
+from lpart_ros.sources.datasets.streams import Stream, draw_stream
+from lpart_ros.stream.questions import QuestionSelector
 
 ABLATIONS = {
     "no diffusion": {"diffusion": 0},
@@ -60,7 +60,10 @@ def dealt(bench: Bench, each: int, seed: int, in_order: bool) -> Stream:
 
 def answering(bench: Bench, stream: Stream, questions: int) -> float:
     """Return the accuracy when a stream's only labels are the answers to so many questions."""
-    learner, asker = Learner(ConceptGraph(), ""), Asker((len(stream.order) - 1) // questions)
+    learner, asker = (
+        Learner(ConceptGraph(), ""),
+        QuestionSelector((len(stream.order) - 1) // questions),
+    )
     for stamp, index in enumerate(stream.order):
         sample = Sample(str(index), "", stamp, "", bench.train[index], "", np.zeros(0, np.uint8))
         asker.see(Seen(sample, learner.predict(sample)), learner.influence)

@@ -9,12 +9,13 @@ from itertools import islice
 from footage import LESSON, frames, message
 from plain import Plain
 
-from lpart_ros.bags import Message
-from lpart_ros.bags.staging import FIRST_STAMP, FRAME_PERIOD
-from lpart_ros.learning import Label, Pipeline, Seen
+from lpart_ros.learning import Label, Seen
 from lpart_ros.learning.assembly import build_learner
 from lpart_ros.sensors.images import Size
 from lpart_ros.settings import Settings
+from lpart_ros.sources.bags import Message
+from lpart_ros.sources.bags.staging import FIRST_STAMP, FRAME_PERIOD
+from lpart_ros.stream.pipeline import Pipeline
 
 Times = list[tuple[float, float]]
 """For each frame, the seconds until its prediction, and until all its work was done."""

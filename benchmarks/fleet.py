@@ -26,7 +26,7 @@ from rig import BIN, cpu_seconds, resident
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
 
-from lpart_ros.bags.messages import VECTOR, Message, deserialise, header
+from lpart_ros.messages.types import VECTOR, Message, deserialise, header
 from lpart_ros.sensors.images import decode_file
 from lpart_ros.sensors.stamps import SECOND, nanoseconds
 

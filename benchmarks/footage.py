@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.datasets import load_sample_images
 
 from lpart_ros.arrays import Pixels
-from lpart_ros.bags.messages import COMPRESSED_IMAGE, Message, frame_message, header, new
+from lpart_ros.messages.types import COMPRESSED_IMAGE, Message, frame_message, header, new
 from lpart_ros.sensors.images import Size, encode_file
 
 THINGS = 5

@@ -15,11 +15,11 @@ import transformers
 from footage import frames
 
 from lpart_ros.encoders import load_encoder
+from lpart_ros.encoders.backbones.hub import ModelFiles
+from lpart_ros.encoders.backbones.networks import load_network
 from lpart_ros.encoders.devices import describe_device
 from lpart_ros.encoders.inputs import Examples, ImageInput
 from lpart_ros.encoders.training import train_vae
-from lpart_ros.encoders.trunks.hub import ModelFiles
-from lpart_ros.encoders.trunks.networks import load_network
 from lpart_ros.settings import TrainSettings, load_preset
 
 CALLS, STEPS = 500, 1000

@@ -23,13 +23,13 @@ import plain
 from footage import LESSON, frames, message, serialised
 from rig import BIN, Rig, cpu_seconds, join_ros, node_command, resident
 
-from lpart_ros.bags import Message, write_bag
-from lpart_ros.bags.messages import label_message
-from lpart_ros.bags.staging import FIRST_STAMP, FRAME_PERIOD, sound_messages
+from lpart_ros.messages.types import label_message
 from lpart_ros.sensors.images import Size
 from lpart_ros.sensors.sound import Sound
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import load_preset
+from lpart_ros.sources.bags import Message, write_bag
+from lpart_ros.sources.bags.staging import FIRST_STAMP, FRAME_PERIOD, sound_messages
 
 INPUTS = [(size, form) for size in ((640, 480), (1920, 1080)) for form in ("raw", "JPEG")]
 FRAMES, PEER_FRAMES = 200, 60

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import numpy as np
 from scenes import pan
-from watching import Span, Verdict, judge, nearest_neighbour, watch
+from watching import EventMetrics, Span, judge, nearest_neighbour, watch
 
-from lpart_ros.bags.messages import Message, frame_message, label_message
-from lpart_ros.bags.staging import FIRST_STAMP
 from lpart_ros.cli import options
+from lpart_ros.messages.types import Message, frame_message, label_message
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import Settings
+from lpart_ros.sources.bags.staging import FIRST_STAMP
 
 PERIOD = SECOND // 10
 STEP = 36  # Pixels a frame.
@@ -26,7 +26,7 @@ NAMED, LABELS, APPEARANCES = 5, 3, 4
 AIM = 160  # A label comes when its object is within so many pixels of the middle.
 
 
-def trial(coil: Path, photos: list[Path], settings: Settings, seed: int) -> dict[str, Verdict]:
+def trial(coil: Path, photos: list[Path], settings: Settings, seed: int) -> dict[str, EventMetrics]:
     """Run one trial."""
     objects = sorted(folder.name for folder in (coil / "train").iterdir())
     groups = np.random.default_rng(seed // 4).permutation(objects).reshape(-1, NAMED).tolist()

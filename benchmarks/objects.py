@@ -15,14 +15,15 @@ import numpy as np
 from scenes import HEIGHT, WIDTH, cut_out, read
 
 from lpart_ros.arrays import Pixels
-from lpart_ros.bags.messages import frame_message
-from lpart_ros.bags.staging import FIRST_STAMP
 from lpart_ros.cli import options
-from lpart_ros.learning import Found, Label, Named, Outcome, Pipeline, Region
+from lpart_ros.learning import Found, Label, Named, Outcome, Region
 from lpart_ros.learning.assembly import build_learner
-from lpart_ros.learning.boxes import Detections
+from lpart_ros.messages.types import frame_message
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import Settings
+from lpart_ros.sources.bags.staging import FIRST_STAMP
+from lpart_ros.stream.detections import Detections
+from lpart_ros.stream.pipeline import Pipeline
 
 SIDE, TAUGHT, SCENES = HEIGHT // 5, 3, 10
 

@@ -11,15 +11,15 @@ from pathlib import Path
 
 import numpy as np
 from scipy.signal import lfilter
-from watching import Span, Verdict, judge, nearest_neighbour, watch
+from watching import EventMetrics, Span, judge, nearest_neighbour, watch
 
 from lpart_ros.arrays import Floats
-from lpart_ros.bags.messages import label_message
-from lpart_ros.bags.staging import FIRST_STAMP, sound_messages
 from lpart_ros.cli import options
+from lpart_ros.messages.types import label_message
 from lpart_ros.sensors.sound import Sound, read_sound
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import Settings
+from lpart_ros.sources.bags.staging import FIRST_STAMP, sound_messages
 
 RATE = 16_000
 SLOT = 15  # Seconds for each recording of 5.
@@ -41,7 +41,7 @@ def motor(length: int, rng: np.random.Generator) -> Floats:
     return noise * (0.01 / noise.std())
 
 
-def trial(esc: Path, settings: Settings, seed: int) -> dict[str, Verdict]:
+def trial(esc: Path, settings: Settings, seed: int) -> dict[str, EventMetrics]:
     """Run one trial."""
     rng = np.random.default_rng(seed)
     classes = sorted(folder.name for folder in (esc / "train").iterdir())

@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lpart_ros.arrays import unit
-from lpart_ros.bags.messages import Message
-from lpart_ros.bags.playing import play
-from lpart_ros.learning import Event, Pipeline, Seen
+from lpart_ros.learning import Event, Seen
 from lpart_ros.learning.assembly import build_learner
-from lpart_ros.learning.debouncer import Debouncer
 from lpart_ros.memory import Prediction
+from lpart_ros.messages.types import Message
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import Settings
+from lpart_ros.sources.bags.playing import play
+from lpart_ros.stream.events import Debouncer
+from lpart_ros.stream.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class EventMetrics:
     """How a learner did on the test."""
 
     recall: float
@@ -55,7 +56,7 @@ def watch(messages: Iterable[Message], kind: str, settings: Settings) -> list[Se
     ]
 
 
-def judge(seen: Sequence[Seen], truth: Sequence[Span], hold: float, release: float) -> Verdict:
+def judge(seen: Sequence[Seen], truth: Sequence[Span], hold: float, release: float) -> EventMetrics:
     """Debounce predictions, and score their events against the spans of the named things."""
     debouncer = Debouncer(round(hold * SECOND), round(release * SECOND))
     events: list[Event] = []
@@ -66,7 +67,7 @@ def judge(seen: Sequence[Seen], truth: Sequence[Span], hold: float, release: flo
     ).reshape(-1, len(truth))
     others = [one for one in seen if not any(span.holds(one.sample.stamp) for span in truth)]
     certain = np.mean([one.prediction.certain for one in others])
-    return Verdict(hits.any(0).mean(), int((~hits.any(1)).sum()), float(certain))
+    return EventMetrics(hits.any(0).mean(), int((~hits.any(1)).sum()), float(certain))
 
 
 def nearest_neighbour(

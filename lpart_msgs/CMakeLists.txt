@@ -18,6 +18,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Question.msg
   msg/Score.msg
   msg/Taught.msg
+  msg/Understood.msg
   msg/Vector.msg
   msg/View.msg
   srv/ForgetClass.srv

@@ -10,18 +10,28 @@ from typing import Any
 
 import numpy as np
 
-from lpart_ros.bags.messages import VECTOR, Message, duration_message, header, new, time_message
 from lpart_ros.encoders import Encoder, load_encoder
 from lpart_ros.errors import InputError, SettingError
-from lpart_ros.learning import Perceiver, Pipeline, Refused, Sample, Seen
+from lpart_ros.learning import Perceiver, Refused, Sample, Seen
 from lpart_ros.learning.assembly import build_learner
-from lpart_ros.learning.feeds import GRACE, MAX_CHUNK, Feed, FrameFeed, Observation, Reading
 from lpart_ros.learning.records import Percept
 from lpart_ros.memory.checks import check_vectors
+from lpart_ros.messages.types import (
+    VECTOR,
+    Message,
+    duration_message,
+    header,
+    new,
+    region_message,
+    time_message,
+)
 from lpart_ros.sensors.sound import Sound
 from lpart_ros.sensors.stamps import SECOND, frame_of, nanoseconds, stamp_of
 from lpart_ros.settings import ARLET, Settings
 from lpart_ros.state import media
+from lpart_ros.stream.camera_feed import FrameFeed
+from lpart_ros.stream.feeds import GRACE, MAX_CHUNK, Feed, Observation, Reading
+from lpart_ros.stream.pipeline import Pipeline
 
 MAX_MEDIA = 4_000_000  # Bytes.
 MAX_HOP = 10 * SECOND
@@ -75,6 +85,10 @@ class Sender:
             duration=duration_message(stamp - start),
             first=time_message(first),
             last=time_message(last),
+            frame=np.zeros(0, np.uint8),
+            width=0,
+            height=0,
+            scene=region_message(None),
         )
         return Message(stamp, VECTOR, content)
 

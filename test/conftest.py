@@ -7,10 +7,10 @@ import pytest
 from hypothesis import settings
 
 from lpart_ros.cli import main
-from lpart_ros.datasets import open_dataset
-from lpart_ros.datasets.pictures import input_for, prepare
 from lpart_ros.learning.assembly import fit_encoder
 from lpart_ros.settings import load_preset
+from lpart_ros.sources.datasets import open_dataset
+from lpart_ros.sources.datasets.pictures import input_for, prepare
 from support.inputs import write_classes
 
 # All traffic stays on this machine, in a domain that no robot is likely to use.

@@ -7,7 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lpart_ros.bags.messages import (
+from lpart_ros.fleet import Receiver, Sender
+from lpart_ros.learning import Event, Label, Perceiver, Refused, Seen, Taught
+from lpart_ros.learning.assembly import build_learner, empty_learner
+from lpart_ros.messages.types import (
     VECTOR,
     audio_message,
     deserialise,
@@ -16,11 +19,9 @@ from lpart_ros.bags.messages import (
     header,
     time_message,
 )
-from lpart_ros.fleet import Receiver, Sender
-from lpart_ros.learning import Event, Label, Perceiver, Pipeline, Refused, Seen, Taught
-from lpart_ros.learning.assembly import build_learner, empty_learner
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import load_preset
+from lpart_ros.stream.pipeline import Pipeline
 from support.inputs import PERIOD, START, flat, silence, tone
 from support.tabletop import LATER
 

@@ -8,3 +8,6 @@ bool began
 float32 confidence
 # From its first sample to its latest.
 builtin_interfaces/Duration duration
+# A tracked thing's id, as in ~/found, and where it is. 0 and empty for a scene or a sound.
+uint32 id
+sensor_msgs/RegionOfInterest region

@@ -18,3 +18,5 @@ float32 novelty
 int64 node
 # Every class, best first.
 Score[] scores
+# The id of the label that the answer rests on. Empty if it rests on no one label.
+string label_id

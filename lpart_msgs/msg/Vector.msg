@@ -22,3 +22,9 @@ builtin_interfaces/Duration duration
 # and the stamps of the first and last window of the latest sound, which may be yet to come.
 builtin_interfaces/Time first
 builtin_interfaces/Time last
+# For a camera, a few times a second: the scene as a JPEG of up to 1280 px. Else empty.
+uint8[] frame
+# The size of the camera's frames, and the part of them that is the scene.
+uint32 width
+uint32 height
+sensor_msgs/RegionOfInterest scene

@@ -21,10 +21,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> None:
     """Run the verb."""
-    from lpart_ros.bags import Bag, write_bag
-    from lpart_ros.bags.staging import stage, thinned
-    from lpart_ros.datasets.streams import draw_stream
     from lpart_ros.progress import progress_bar
+    from lpart_ros.sources.bags import Bag, write_bag
+    from lpart_ros.sources.bags.staging import stage, thinned
+    from lpart_ros.sources.datasets.streams import draw_stream
 
     source = options.open_source(args, Settings().updated(options.read_changes(args)))
     if isinstance(source, Bag):

@@ -22,11 +22,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> None:
     """Run the verb."""
     from lpart_ros.encoders import open_encoder
-    from lpart_ros.encoders.trunks import DEFAULT_TRUNKS
+    from lpart_ros.encoders.backbones import DEFAULT_BACKBONES
 
     settings = options.read_settings(args)
-    for given in DEFAULT_TRUNKS if args.encoders in ([], [PRETRAINED]) else args.encoders:
-        name = DEFAULT_TRUNKS.get(given, given)
+    for given in DEFAULT_BACKBONES if args.encoders in ([], [PRETRAINED]) else args.encoders:
+        name = DEFAULT_BACKBONES.get(given, given)
         encoder = open_encoder(name, settings)
         print(
             f"{name}: {encoder.input.kind} encoder {encoder.identity}, ready on {encoder.hardware}"

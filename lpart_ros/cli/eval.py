@@ -13,8 +13,8 @@ from lpart_ros.files import expand
 from lpart_ros.settings import Settings
 
 if TYPE_CHECKING:
-    from lpart_ros.bags import Bag
-    from lpart_ros.evaluation.dossier import Dossier
+    from lpart_ros.evaluation.report_data import ReportData
+    from lpart_ros.sources.bags import Bag
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,11 +43,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> None:
     """Run the verb."""
-    from lpart_ros.bags import Bag
     from lpart_ros.evaluation.holdout import Plan, evaluate_dataset
     from lpart_ros.evaluation.metrics import average
     from lpart_ros.evaluation.parallel import open_workers
     from lpart_ros.evaluation.prequential import evaluate_bag
+    from lpart_ros.sources.bags import Bag
 
     if not args.truth:
         options.refuse(args, ("state", "frozen"), "there is no --truth to score against")
@@ -59,20 +59,20 @@ def main(args: Namespace) -> None:
     settings, seeds = options.read_settings(args), range(args.seed, args.seed + args.trials)
     source = options.open_source(args, settings)
     if isinstance(source, Bag) and args.truth:
-        _judge(source, settings, args)
+        _calibrator(source, settings, args)
         return
     watch = bool(args.report)
     with open_workers(args.jobs or 1, args.cluster) as workers:
         if isinstance(source, Bag):
-            scores, dossier = evaluate_bag(source, settings, args.labels, seeds, workers, watch)
+            scores, report_data = evaluate_bag(source, settings, args.labels, seeds, workers, watch)
         else:
             rate = options.DEFAULT_RATE if args.labels is None else args.labels
             plan = Plan(rate, seeds, args.order, args.encoder_labels)
-            scores, dossier = evaluate_dataset(source, settings, plan, workers, watch)
+            scores, report_data = evaluate_dataset(source, settings, plan, workers, watch)
     runs = [vars(score) for score in scores]
     result = {"source": args.source, "preset": args.preset, **average(runs), "runs": runs}
-    if dossier:
-        _report(result, dossier, args.report)
+    if report_data:
+        _report(result, report_data, args.report)
     if args.json:
         print(json.dumps(result))
         return
@@ -90,7 +90,7 @@ def _check_report(path: Path) -> None:
         raise SettingError(f"{path} exists, and is no report; give --report a name in .html")
 
 
-def _report(result: dict[str, Any], dossier: Dossier, path: Path) -> None:
+def _report(result: dict[str, Any], report_data: ReportData, path: Path) -> None:
     from lpart_ros.evaluation.report import write_report
 
     shares = {
@@ -110,11 +110,11 @@ def _report(result: dict[str, Any], dossier: Dossier, path: Path) -> None:
     title = (
         f"{expand(result['source']).absolute().name}, with the preset {Path(result['preset']).stem}"
     )
-    write_report(path, title, figures, dossier)
+    write_report(path, title, figures, report_data)
 
 
-def _judge(bag: Bag, settings: Settings, args: Namespace) -> None:
-    from lpart_ros.evaluation.rehearsal import rehearse
+def _calibrator(bag: Bag, settings: Settings, args: Namespace) -> None:
+    from lpart_ros.evaluation.bag_evaluation import rehearse
 
     if args.labels is not None or args.trials > 1:
         raise SettingError(

@@ -20,8 +20,8 @@ from lpart_ros.settings import (
 )
 
 if TYPE_CHECKING:
-    from lpart_ros.bags import Bag
-    from lpart_ros.datasets import Dataset
+    from lpart_ros.sources.bags import Bag
+    from lpart_ros.sources.datasets import Dataset
 
 DEFAULT_RATE = 0.01
 SHORTCUTS = ("encoder", "memory", "device")
@@ -156,7 +156,7 @@ def read_settings(args: Namespace) -> Settings:
 
 def open_bag(args: Namespace, settings: Settings) -> Bag:
     """Open SOURCE as a bag."""
-    from lpart_ros.bags import Bag
+    from lpart_ros.sources.bags import Bag
 
     named = args.topic, args.label_topic, args.label_file
     frozen, detections = vars(args).get("frozen"), vars(args).get("detections", "")
@@ -167,8 +167,8 @@ def open_bag(args: Namespace, settings: Settings) -> Bag:
 
 def open_source(args: Namespace, settings: Settings) -> Bag | Dataset:
     """Open SOURCE, and refuse the options that do not apply to it."""
-    from lpart_ros.bags import is_bag
-    from lpart_ros.datasets import open_dataset
+    from lpart_ros.sources.bags import is_bag
+    from lpart_ros.sources.datasets import open_dataset
 
     if is_bag(args.source):
         refuse(args, ("encoder_labels", "order"), "a bag has its own order and labels")

@@ -14,8 +14,9 @@ from lpart_ros.errors import SettingError, StateError
 from lpart_ros.files import expand
 
 if TYPE_CHECKING:
-    from lpart_ros.bags import Bag
-    from lpart_ros.learning import Learner, Outcome, Pipeline
+    from lpart_ros.learning import Learner, Outcome
+    from lpart_ros.sources.bags import Bag
+    from lpart_ros.stream.pipeline import Pipeline
 
 VERDICTS = {True: "certain", False: "unsure"}
 
@@ -36,10 +37,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> None:
     """Run the verb."""
-    from lpart_ros.bags.writer import check_new
-    from lpart_ros.learning import Pipeline
     from lpart_ros.learning.assembly import build_learner
+    from lpart_ros.sources.bags.writer import check_new
     from lpart_ros.state import Keeper
+    from lpart_ros.stream.pipeline import Pipeline
 
     settings = options.read_settings(args)
     bag = options.open_bag(args, settings)
@@ -58,13 +59,13 @@ def main(args: Namespace) -> None:
 
 
 def _run(bag: Bag, pipeline: Pipeline, learner: Learner, args: Namespace) -> None:
-    from lpart_ros.bags.clock import Clock
-    from lpart_ros.bags.playing import play
-    from lpart_ros.bags.results import write_results
     from lpart_ros.progress import progress_bar
+    from lpart_ros.sources.bags.clock import Clock
+    from lpart_ros.sources.bags.playing import play
+    from lpart_ros.sources.bags.results import write_results
 
     what = "objects" if args.find or args.detections else "events" if args.events else "predictions"
-    if what == "objects" and not pipeline.lens:
+    if what == "objects" and not pipeline.decoder:
         raise SettingError("a sound has no regions; leave out --find and --detections")
     clock, pipeline.seeker = Clock(bag.start), learner if args.find else None
     messages = progress_bar(bag, "playing", bool(args.out))

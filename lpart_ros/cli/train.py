@@ -13,8 +13,8 @@ from lpart_ros.files import expand
 from lpart_ros.settings import PRETRAINED, Settings
 
 if TYPE_CHECKING:
+    from lpart_ros.encoders.backbone_vae import BackboneVae
     from lpart_ros.encoders.inputs import Examples
-    from lpart_ros.encoders.trunk_vae import TrunkVae
     from lpart_ros.encoders.vae import Vae
 
 
@@ -61,32 +61,32 @@ def _on_pictures(args: Namespace, settings: Settings) -> tuple[Vae, int]:
     return fit_encoder(examples, settings, args.seed, progress=True), len(examples.pictures)
 
 
-def _over_trunk(args: Namespace, settings: Settings) -> tuple[TrunkVae, int]:
-    from lpart_ros.bags import Bag
-    from lpart_ros.bags.examples import bag_vectors
-    from lpart_ros.datasets.pictures import encode_split
+def _over_trunk(args: Namespace, settings: Settings) -> tuple[BackboneVae, int]:
     from lpart_ros.encoders import load_encoder
-    from lpart_ros.encoders.trunk_vae import TrunkVae
-    from lpart_ros.encoders.trunks import Trunk
+    from lpart_ros.encoders.backbone_vae import BackboneVae
+    from lpart_ros.encoders.backbones import Backbone
+    from lpart_ros.sources.bags import Bag
+    from lpart_ros.sources.bags.examples import bag_vectors
+    from lpart_ros.sources.datasets.pictures import encode_split
 
     if args.labels:
         raise SettingError("a VAE over a trunk is trained with no labels; leave out --labels")
     source = options.open_source(args, settings)
     trunk = load_encoder(replace(settings, encoder=args.trunk), source.kind)
-    if not isinstance(trunk, Trunk):
+    if not isinstance(trunk, Backbone):
         raise SettingError(f"{args.trunk} is no trunk; give --trunk a hub name or a model's folder")
     if isinstance(source, Bag):
         vectors = bag_vectors(source, trunk, settings, progress=True)
     else:
         vectors = encode_split(source.train, trunk, settings, progress=True)
-    return TrunkVae.fit(trunk, vectors, settings.train, args.seed, progress=True), len(vectors)
+    return BackboneVae.fit(trunk, vectors, settings.train, args.seed, progress=True), len(vectors)
 
 
 def _examples(args: Namespace, settings: Settings) -> Examples:
-    from lpart_ros.bags import Bag
-    from lpart_ros.bags.examples import bag_examples
-    from lpart_ros.datasets.pictures import input_for, prepare
-    from lpart_ros.datasets.streams import draw_stream
+    from lpart_ros.sources.bags import Bag
+    from lpart_ros.sources.bags.examples import bag_examples
+    from lpart_ros.sources.datasets.pictures import input_for, prepare
+    from lpart_ros.sources.datasets.streams import draw_stream
 
     rate = 1.0 if args.labels is None else args.labels
     source = options.open_source(args, settings)

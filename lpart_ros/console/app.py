@@ -8,20 +8,20 @@ from flask import Flask, abort, request
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
-from lpart_ros.bags.spans import Span
+from lpart_ros.console.annotator import BagAnnotator
 from lpart_ros.console.guard import guard
 from lpart_ros.console.protocol import CORRECTIONS, Json, Robot, Robots
-from lpart_ros.console.reel import Reel
 from lpart_ros.errors import InputError, LpartError, one_line
 from lpart_ros.learning import Label, Region
 from lpart_ros.memory.checks import check_label
 from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.sources.label_files import Span
 
 MAX_REQUEST = 5_000_000
 MAX_STAMP = 2**31 * SECOND - 1
 
 
-def create_app(robots: Robots | None, reel: Reel | None, token: str) -> Flask:
+def create_app(robots: Robots | None, annotator: BagAnnotator | None, token: str) -> Flask:
     """Return the application for some learners, a bag, or both."""
     app = Flask(__name__, static_folder="page", static_url_path="/page")
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST
@@ -33,7 +33,7 @@ def create_app(robots: Robots | None, reel: Reel | None, token: str) -> Flask:
 
     @app.get("/api/sources")
     def sources() -> Json:
-        return {"learners": robots.names() if robots else [], "bag": reel and reel.name}
+        return {"learners": robots.names() if robots else [], "bag": annotator and annotator.name}
 
     @app.errorhandler(LpartError)
     @app.errorhandler(OSError)
@@ -45,8 +45,8 @@ def create_app(robots: Robots | None, reel: Reel | None, token: str) -> Flask:
 
     if robots:
         _add_learners(app, robots)
-    if reel:
-        _add_bag(app, reel)
+    if annotator:
+        _add_bag(app, annotator)
     return app
 
 
@@ -91,22 +91,22 @@ def _add_learners(app: Flask, robots: Robots) -> None:
         return {"message": robot().correct(action, fields)}
 
 
-def _add_bag(app: Flask, reel: Reel) -> None:
+def _add_bag(app: Flask, annotator: BagAnnotator) -> None:
     @app.get("/api/bag")
     def bag() -> Json:
-        return reel.describe()
+        return annotator.describe()
 
     @app.get("/api/bag/frame")
     def frame() -> Response:
-        jpeg = reel.frame(_whole(request.args, "time", MAX_STAMP))
+        jpeg = annotator.frame(_whole(request.args, "time", MAX_STAMP))
         return Response(jpeg, mimetype="image/jpeg", status=200 if jpeg else 204)
 
     @app.post("/api/bag/<any(add, remove):action>")
     def change(action: str) -> Json:
         given = _object(request.get_json())
         start, end = sorted(_whole(given, name, MAX_STAMP) for name in ("start", "end"))
-        getattr(reel, action)(Span(start, end, check_label(given.get("label"))))
-        return reel.describe()
+        getattr(annotator, action)(Span(start, end, check_label(given.get("label"))))
+        return annotator.describe()
 
 
 def _object(given: Any) -> Json:

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from urllib.parse import quote
 
-from lpart_ros.bags import Bag
+from lpart_ros.console.annotator import BagAnnotator
 from lpart_ros.console.protocol import Robots
-from lpart_ros.console.reel import Reel
 from lpart_ros.errors import LpartError, SettingError
 from lpart_ros.files import expand
 from lpart_ros.settings import ConsoleSettings
+from lpart_ros.sources.bags import Bag
 
 
 @contextmanager
@@ -33,12 +33,12 @@ def serving(settings: ConsoleSettings, robots: Robots | None) -> Iterator[str]:
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, settings.port))
-        port, reel = listener.getsockname()[1], None
+        port, annotator = listener.getsockname()[1], None
         if settings.bag:
             bag = Bag(settings.bag, settings.topic, audio=settings.audio, find_labels=False)
             labels = expand(settings.label_file or f"{bag.path.absolute()}.csv")
-            reel = stack.enter_context(closing(Reel(bag, labels)))
-        app = create_app(robots, reel, token)
+            annotator = stack.enter_context(closing(BagAnnotator(bag, labels)))
+        app = create_app(robots, annotator, token)
         server = make_server(host, port, app, threaded=True, fd=listener.fileno())
         threading.Thread(target=server.serve_forever, daemon=True).start()
         stack.callback(server.shutdown)

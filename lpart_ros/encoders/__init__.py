@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from lpart_ros.encoders.backbones import DEFAULT_BACKBONES, Backbone, is_hub_name
 from lpart_ros.encoders.devices import choose_device
 from lpart_ros.encoders.protocol import Encoder
-from lpart_ros.encoders.trunks import DEFAULT_TRUNKS, Trunk, is_hub_name
 from lpart_ros.errors import SettingError
 from lpart_ros.files import expand
 from lpart_ros.settings import PRETRAINED, Settings
@@ -18,7 +18,7 @@ REMEDY = "make one with `lpart train SOURCE --out FILE`, and set encoder to FILE
 
 def load_encoder(settings: Settings, kind: str) -> Encoder:
     """Load the encoder that the settings name, for a stream of this kind: image or sound."""
-    name = DEFAULT_TRUNKS[kind] if settings.encoder == PRETRAINED else settings.encoder
+    name = DEFAULT_BACKBONES[kind] if settings.encoder == PRETRAINED else settings.encoder
     encoder = open_encoder(name, settings)
     if encoder.input.kind != kind:
         raise SettingError(f"{name} encodes {encoder.input.kind} input, not {kind}; use another")
@@ -33,16 +33,16 @@ def open_encoder(name: str, settings: Settings) -> Encoder:
     if path.is_file():
         return _read_vae(path, settings)
     if path.is_dir() or is_hub_name(name):
-        return Trunk.load(name, settings)
+        return Backbone.load(name, settings)
     raise SettingError(f"the encoder {path} is not a file, a folder or a hub name; {REMEDY}")
 
 
 def _read_vae(path: Path, settings: Settings) -> Encoder:
+    from lpart_ros.encoders.backbone_vae import BackboneVae
     from lpart_ros.encoders.storage import PLAIN, read_encoder
-    from lpart_ros.encoders.trunk_vae import TrunkVae
     from lpart_ros.encoders.vae import Vae
 
     with read_encoder(path) as (description, weights):
         if description["format"] == PLAIN:
             return Vae.restore(description, weights, choose_device(settings.device))
-        return TrunkVae.restore(description, weights, settings)
+        return BackboneVae.restore(description, weights, settings)

@@ -173,9 +173,9 @@ def describe_input(preprocessing: Input) -> dict[str, Any]:
     return {"kind": preprocessing.kind, **asdict(preprocessing)}
 
 
-def restore_input(description: dict[str, Any], for_trunk: bool) -> Input:
+def restore_input(description: dict[str, Any], for_backbone: bool) -> Input:
     """Undo `describe_input`."""
     fields = dict(description)
     if fields.pop("kind") == ImageInput.kind:
-        return (FrameInput if for_trunk else ImageInput)(**fields)
-    return (WhisperInput if for_trunk else SoundInput)(**fields)
+        return (FrameInput if for_backbone else ImageInput)(**fields)
+    return (WhisperInput if for_backbone else SoundInput)(**fields)

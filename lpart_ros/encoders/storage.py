@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from lpart_ros.errors import InputError, LpartError, one_line
 from lpart_ros.files import write_atomically
 
-PLAIN, OVER_TRUNK = 1, 2
+PLAIN, OVER_BACKBONE = 1, 2
 """The formats: a VAE on pictures, and one on a trunk's vectors."""
 METADATA_KEY = "lpart_ros"
 
@@ -31,7 +31,7 @@ def read_encoder(path: Path) -> Iterator[tuple[dict[str, Any], dict[str, Tensor]
     try:
         with safetensors.safe_open(path, "pt") as file:
             description = json.loads(file.metadata()[METADATA_KEY])
-        if description["format"] > OVER_TRUNK:
+        if description["format"] > OVER_BACKBONE:
             raise InputError(f"{path} is from a newer lpart_ros; upgrade this one")
         yield description, safetensors.torch.load_file(path)
     except LpartError:

@@ -130,7 +130,7 @@ class Vae:
     @classmethod
     def restore(cls, description: dict[str, Any], weights: dict[str, Tensor], device: str) -> Vae:
         """Undo `save`."""
-        preprocessing = restore_input(description["input"], for_trunk=False)
+        preprocessing = restore_input(description["input"], for_backbone=False)
         sizes = description["channels"], description["latent_size"]
         network = Autoencoder(preprocessing.shape, *sizes)
         network.load_state_dict(weights)

@@ -11,32 +11,32 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from sklearn.manifold import TSNE
 
 from lpart_ros.arrays import Floats
-from lpart_ros.evaluation.dossier import Dossier
 from lpart_ros.evaluation.metrics import rights
+from lpart_ros.evaluation.report_data import ReportData
 from lpart_ros.memory.checks import Spellings
 
 GREEN, GREY = "#0b7d52", "#8a95a1"
 BINS, MAX_CLASSES, MAX_POINTS = 10, 20, 1500
 
 
-def learning_curve(axis: Any, dossier: Dossier) -> None:
+def learning_curve(axis: Any, report_data: ReportData) -> None:
     """Accuracy as the labels add up, beside baselines with the same vectors and labels."""
     styles = ((GREEN, "-"), ("#c27c00", "--"), (GREY, ":"))
-    for (name, points), (colour, style) in zip(dossier.curves.items(), styles, strict=False):
+    for (name, points), (colour, style) in zip(report_data.curves.items(), styles, strict=False):
         marker = "." * (len(points) < 30)
         axis.plot(*zip(*points, strict=True), style, marker=marker, color=colour, label=name)
     _shares(axis, "Labels given", "Accuracy")
     axis.xaxis.set_major_locator(MaxNLocator(integer=True))
-    if dossier.curves:
+    if report_data.curves:
         axis.legend(frameon=False, loc="lower right")
 
 
-def confusion(axis: Any, dossier: Dossier) -> None:
+def confusion(axis: Any, report_data: ReportData) -> None:
     """Each row is a true class. With over 20 classes, these are the most confused."""
-    spell = Spellings(dossier.truths).spell
+    spell = Spellings(report_data.truths).spell
     pairs = Counter(
         (spell(truth), spell(answer.label) if answer.label else "(no guess)")
-        for truth, answer in zip(dossier.truths, dossier.predictions, strict=True)
+        for truth, answer in zip(report_data.truths, report_data.predictions, strict=True)
     )
     trouble: Counter[str] = Counter()
     for pair, count in pairs.items():
@@ -62,10 +62,10 @@ def confusion(axis: Any, dossier: Dossier) -> None:
     axis.set(xlabel="Said", ylabel="Truth", ylim=(len(names), 0))
 
 
-def calibration(axis: Any, dossier: Dossier) -> None:
+def calibration(axis: Any, report_data: ReportData) -> None:
     """On the diagonal, a confidence of 80% is right 80% of the time. Larger dots hold more."""
-    right = rights(dossier.predictions, dossier.truths)
-    confidence = np.array([answer.confidence for answer in dossier.predictions])
+    right = rights(report_data.predictions, report_data.truths)
+    confidence = np.array([answer.confidence for answer in report_data.predictions])
     bins = np.minimum(confidence * BINS, BINS - 1).astype(int)
     groups = [bins == number for number in np.unique(bins)]
     x, y, weight = np.array([(confidence[g].mean(), right[g].mean(), g.mean()) for g in groups]).T
@@ -76,23 +76,23 @@ def calibration(axis: Any, dossier: Dossier) -> None:
     axis.xaxis.set_major_formatter(PercentFormatter(1))
 
 
-def coverage(axis: Any, dossier: Dossier) -> None:
+def coverage(axis: Any, report_data: ReportData) -> None:
     """How right it is if it answers only when most confident. The dot is what it calls certain."""
-    right = rights(dossier.predictions, dossier.truths)
-    order = np.argsort([-answer.confidence for answer in dossier.predictions], kind="stable")
+    right = rights(report_data.predictions, report_data.truths)
+    order = np.argsort([-answer.confidence for answer in report_data.predictions], kind="stable")
     counts, step = np.arange(1, len(right) + 1), 1 + len(right) // 500
     axis.plot((counts / len(right))[::step], (right[order].cumsum() / counts)[::step], color=GREEN)
-    if (certain := np.array([answer.certain for answer in dossier.predictions])).any():
+    if (certain := np.array([answer.certain for answer in report_data.predictions])).any():
         axis.scatter(certain.mean(), right[certain].mean(), 60, "#c27c00", clip_on=False, zorder=3)
     _shares(axis, "Share answered", "Accuracy")
     axis.xaxis.set_major_formatter(PercentFormatter(1))
 
 
-def memory_map(axis: Any, dossier: Dossier) -> None:
+def memory_map(axis: Any, report_data: ReportData) -> None:
     """The memory's nodes by t-SNE, in the colour of their name. Pale ones are not certain."""
     axis.set(xticks=[], yticks=[])
-    picks, points = embed(dossier.nodes)
-    beliefs = [dossier.beliefs[index] for index in picks]
+    picks, points = embed(report_data.nodes)
+    beliefs = [report_data.beliefs[index] for index in picks]
     names = [
         name for name, _ in Counter(b.label for b in beliefs if b.label).most_common(MAX_CLASSES)
     ]

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from lpart_ros.datasets import Dataset
-from lpart_ros.datasets.pictures import thumbnail
-from lpart_ros.datasets.streams import Stream, draw_stream
 from lpart_ros.encoders import load_encoder
 from lpart_ros.errors import SettingError
-from lpart_ros.evaluation.dossier import Dossier, follow
 from lpart_ros.evaluation.metrics import Score
 from lpart_ros.evaluation.parallel import Workers
+from lpart_ros.evaluation.report_data import ReportData, follow
 from lpart_ros.evaluation.splits import Bench, Model, Splits, second_memory
 from lpart_ros.memory import build_memory
 from lpart_ros.progress import progress_bar
 from lpart_ros.settings import ARLET, ORDERS, Settings
+from lpart_ros.sources.datasets import Dataset
+from lpart_ros.sources.datasets.pictures import thumbnail
+from lpart_ros.sources.datasets.streams import Stream, draw_stream
 
 
 @dataclass(frozen=True)
@@ -37,17 +37,17 @@ class Plan:
 
 def evaluate_dataset(
     dataset: Dataset, settings: Settings, plan: Plan, workers: Workers, watch: bool = False
-) -> tuple[list[Score], Dossier | None]:
-    """Return one score a seed and, with `watch`, the first trial's dossier."""
+) -> tuple[list[Score], ReportData | None]:
+    """Return one score a seed and, with `watch`, the first trial's report_data."""
     dataset = dataset.with_test()
     data = _read(dataset, settings, plan)
     trials = [
         partial(_trial, data, settings, plan, seed, watch and not index, workers.is_serial)
         for index, seed in enumerate(plan.seeds)
     ]
-    scores, (dossier, *_) = zip(*workers.map(trials, progress=True), strict=True)
+    scores, (report_data, *_) = zip(*workers.map(trials, progress=True), strict=True)
     picture = partial(thumbnail, dataset.test, settings)
-    return list(scores), dossier and replace(dossier, picture=picture)
+    return list(scores), report_data and replace(report_data, picture=picture)
 
 
 def _read(dataset: Dataset, settings: Settings, plan: Plan) -> Bench | Splits:
@@ -69,7 +69,7 @@ def _read(dataset: Dataset, settings: Settings, plan: Plan) -> Bench | Splits:
 
 def _trial(
     data: Bench | Splits, settings: Settings, plan: Plan, seed: int, watch: bool, progress: bool
-) -> tuple[Score, Dossier | None]:
+) -> tuple[Score, ReportData | None]:
     if isinstance(data, Bench):
         return _stream(data, build_memory(settings), plan.stream(data.train_labels, seed), watch)
     stream = plan.stream(data.train.labels, seed)
@@ -81,7 +81,7 @@ def _trial(
 
 def _arlet_trial(
     splits: Splits, settings: Settings, stream: Stream, seed: int, watch: bool, progress: bool
-) -> tuple[Score, Dossier | None]:
+) -> tuple[Score, ReportData | None]:
     from lpart_ros.learning.arlet import Arlet
 
     arlet, bench = Arlet(splits.train.input, settings, seed), splits.pictures()
@@ -97,8 +97,8 @@ def _arlet_trial(
 
 def _stream(
     bench: Bench, model: Model, stream: Stream, watch: bool
-) -> tuple[Score, Dossier | None]:
+) -> tuple[Score, ReportData | None]:
     if not watch:
         return bench.trial(model, stream), None
-    dossier = follow(bench, model, stream)
-    return bench.score(model, stream), dossier
+    report_data = follow(bench, model, stream)
+    return bench.score(model, stream), report_data

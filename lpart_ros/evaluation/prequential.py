@@ -11,22 +11,23 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lpart_ros.arrays import Pixels
-from lpart_ros.bags import Bag
-from lpart_ros.bags.examples import bag_examples
-from lpart_ros.bags.playing import play
-from lpart_ros.bags.storage import METADATA, bag_files
 from lpart_ros.encoders import load_encoder
 from lpart_ros.errors import InputError
-from lpart_ros.evaluation.dossier import OURS, Curves, Dossier, baselines
 from lpart_ros.evaluation.metrics import Score, rights
 from lpart_ros.evaluation.parallel import Workers
 from lpart_ros.evaluation.portable import PortableEncoder
-from lpart_ros.learning import Learner, Pipeline, Sample
+from lpart_ros.evaluation.report_data import OURS, Curves, ReportData, baselines
+from lpart_ros.learning import Learner, Sample
 from lpart_ros.learning.assembly import build_learner, fit_encoder
 from lpart_ros.learning.learner import diverse
 from lpart_ros.memory import Prediction
 from lpart_ros.progress import progress_bar
 from lpart_ros.settings import ARLET, Settings
+from lpart_ros.sources.bags import Bag
+from lpart_ros.sources.bags.examples import bag_examples
+from lpart_ros.sources.bags.playing import play
+from lpart_ros.sources.bags.storage import METADATA, bag_files
+from lpart_ros.stream.pipeline import Pipeline
 
 
 class _Examined:
@@ -80,15 +81,15 @@ class _Examined:
             rival.learn_many(vectors, [text] * len(vectors))
         return self._learner.teach(samples, text)
 
-    def dossier(self) -> Dossier:
-        """Return what it saw. A curve is the share of the labels so far that were foreseen."""
+    def report_data(self) -> ReportData:
+        """Return what it saw. A curve is the share of the labels so far that were prefetched."""
         counts = range(1, len(self.truths) + 1)
         curves: Curves = {
             name: list(zip(counts, rights(guesses, self.truths).cumsum() / counts, strict=True))
             for name, guesses in ({OURS: self.predictions} | self._guesses).items()
         }
-        dossier = Dossier.of(self._learner.memory, self.predictions, self.truths, curves)
-        return replace(dossier, picture=self._pictures.__getitem__)
+        report_data = ReportData.of(self._learner.memory, self.predictions, self.truths, curves)
+        return replace(report_data, picture=self._pictures.__getitem__)
 
 
 @dataclass(frozen=True)
@@ -126,8 +127,8 @@ def evaluate_bag(
     seeds: Sequence[int],
     workers: Workers,
     watch: bool = False,
-) -> tuple[list[Score], Dossier | None]:
-    """Return one score a seed and, with `watch`, the first trial's dossier.
+) -> tuple[list[Score], ReportData | None]:
+    """Return one score a seed and, with `watch`, the first trial's report_data.
 
     Labels beyond `rate` of the samples are scored but not taught. To count both, the bag is first
     played whole, in this process.
@@ -144,16 +145,16 @@ def evaluate_bag(
             is_watched = watch and seed == seeds[0]
             trials[seed] = partial(_trial, course, passes, seed, is_watched, workers.is_serial)
     played = dict(zip(trials, workers.map(list(trials.values()), progress=True), strict=True))
-    same = whole, exam.dossier() if watch else None
-    scores, (dossier, *_) = zip(*(played.get(seed, same) for seed in seeds), strict=True)
-    return list(scores), dossier
+    same = whole, exam.report_data() if watch else None
+    scores, (report_data, *_) = zip(*(played.get(seed, same) for seed in seeds), strict=True)
+    return list(scores), report_data
 
 
 def _trial(
     course: _Course, passes: Iterable[bool], seed: int, watch: bool, progress: bool
-) -> tuple[Score, Dossier | None]:
+) -> tuple[Score, ReportData | None]:
     score, exam = course.play(passes, seed, watch, progress)
-    return score, exam.dossier() if watch else None
+    return score, exam.report_data() if watch else None
 
 
 def _encoder(bag: Bag, settings: Settings, seed: int) -> PortableEncoder | None:

@@ -15,8 +15,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from lpart_ros.evaluation.charts import CHARTS
-from lpart_ros.evaluation.dossier import Dossier
 from lpart_ros.evaluation.metrics import rights
+from lpart_ros.evaluation.report_data import ReportData
 from lpart_ros.files import write_atomically
 from lpart_ros.sensors.images import encode_file
 
@@ -50,40 +50,42 @@ img {{ width: 100%; aspect-ratio: 1; border-radius: 6px; image-rendering: pixela
 """
 
 
-def write_report(path: Path, title: str, figures: Mapping[str, str], dossier: Dossier) -> None:
+def write_report(
+    path: Path, title: str, figures: Mapping[str, str], report_data: ReportData
+) -> None:
     """Write the page."""
-    wrong = np.flatnonzero(~rights(dossier.predictions, dossier.truths)).tolist()
-    worst = sorted(wrong, key=lambda index: -dossier.predictions[index].confidence)[:MISTAKES]
+    wrong = np.flatnonzero(~rights(report_data.predictions, report_data.truths)).tolist()
+    worst = sorted(wrong, key=lambda index: -report_data.predictions[index].confidence)[:MISTAKES]
     page = PAGE.format(
         title=escape(title),
         figures="".join(
             f"<div><dt>{escape(k)}</dt><dd>{escape(v)}</dd></div>" for k, v in figures.items()
         ),
         charts="".join(
-            f"<section><h2>{name}</h2><p>{chart.__doc__}</p>{_draw(chart, dossier)}</section>"
+            f"<section><h2>{name}</h2><p>{chart.__doc__}</p>{_draw(chart, report_data)}</section>"
             for name, chart in CHARTS.items()
         ),
         about=f"The most confident of {len(wrong)}." if wrong else "There were none.",
-        mistakes="".join(_mistake(dossier, index) for index in worst),
+        mistakes="".join(_mistake(report_data, index) for index in worst),
     )
     write_atomically(path, page.encode(errors="replace"))
 
 
-def _draw(chart: Callable[[Any, Dossier], None], dossier: Dossier) -> str:
+def _draw(chart: Callable[[Any, ReportData], None], report_data: ReportData) -> str:
     # Text stays text, for the browser's fonts to draw, and `$` is no formula.
     style: Any = {"svg.fonttype": "none", "text.parse_math": False, "font.size": 9}
     with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         figure, svg = Figure((5.2, 3.9), layout="constrained"), io.StringIO()
-        chart(figure.subplots(), dossier)
+        chart(figure.subplots(), report_data)
         blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure.savefig(svg, format="svg", metadata=blank)
     return svg.getvalue()[svg.getvalue().index("<svg") :]
 
 
-def _mistake(dossier: Dossier, index: int) -> str:
-    assert dossier.picture
-    answer, png = dossier.predictions[index], encode_file(dossier.picture(index), ".png")
+def _mistake(report_data: ReportData, index: int) -> str:
+    assert report_data.picture
+    answer, png = report_data.predictions[index], encode_file(report_data.picture(index), ".png")
     said = (
         f"said <b>{escape(answer.label)}</b>, {answer.confidence:.0%}"
         if answer.label
@@ -91,5 +93,5 @@ def _mistake(dossier: Dossier, index: int) -> str:
     )
     return (
         f'<figure><img alt="" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
-        f"<figcaption>is <b>{escape(dossier.truths[index])}</b><br>{said}</figcaption></figure>"
+        f"<figcaption>is <b>{escape(report_data.truths[index])}</b><br>{said}</figcaption></figure>"
     )

@@ -2,7 +2,6 @@
 
 from lpart_ros.learning.learner import Learner
 from lpart_ros.learning.perceiver import Perceiver
-from lpart_ros.learning.pipeline import Pipeline
 from lpart_ros.learning.records import (
     Event,
     Found,
@@ -26,7 +25,6 @@ __all__ = [
     "Named",
     "Outcome",
     "Perceiver",
-    "Pipeline",
     "Question",
     "Refused",
     "Region",

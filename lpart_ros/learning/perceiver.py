@@ -10,14 +10,16 @@ import numpy as np
 
 from lpart_ros.arrays import Floats, Pixels
 from lpart_ros.encoders import Encoder
+from lpart_ros.encoders.backbones import Backbone
 from lpart_ros.encoders.inputs import Input, Signal, SoundInput
-from lpart_ros.encoders.trunks import Trunk
 from lpart_ros.errors import InputError
-from lpart_ros.learning.feeds import CameraFeed, Feed, Observation, SoundFeed
 from lpart_ros.learning.records import Percept, Sample
-from lpart_ros.sensors.images import Lens, Region, Size, size_of
+from lpart_ros.sensors.images import FrameDecoder, Region, Size, size_of
 from lpart_ros.sensors.sound import Sound
 from lpart_ros.settings import Settings
+from lpart_ros.stream.camera_feed import CameraFeed
+from lpart_ros.stream.feeds import Feed, Observation
+from lpart_ros.stream.sound_feed import SoundFeed
 
 CONTEXT = 2.2  # So a box spans about as many patches in its context as a small thing in a tile.
 CELL = 7  # Pixels: half a patch.
@@ -88,7 +90,7 @@ class Perceiver:
 
     def watch(self, pictures: Sequence[Pixels]) -> list[Percept]:
         """Encode a camera's next pictures. A trunk is not run again on an unchanged view."""
-        if not isinstance(self.encoder, Trunk):
+        if not isinstance(self.encoder, Backbone):
             return self.percepts(pictures)
         views = [self._view] if self._view else []
         seen, known, places = [view.picture for view in views], len(views), []
@@ -105,7 +107,7 @@ class Perceiver:
 
     def percepts(self, pictures: Sequence[Pixels]) -> list[Percept]:
         """Encode pictures."""
-        if not (pictures and isinstance(self.encoder, Trunk)):
+        if not (pictures and isinstance(self.encoder, Backbone)):
             # One at a time, so that a bag gives to the last bit what a node gives.
             return [Percept(p, self.encoder.encode(p[None])[0], None) for p in pictures]
         vectors, *grids = self.encoder.runtime(np.array(pictures))
@@ -154,5 +156,5 @@ def feed_for(preprocessing: Input, settings: Settings) -> Feed:
         return SoundFeed(preprocessing.window, settings)
     region = Region(**vars(settings.roi))
     return CameraFeed(
-        Lens(preprocessing.shape[1::-1], region if any(vars(region).values()) else None)
+        FrameDecoder(preprocessing.shape[1::-1], region if any(vars(region).values()) else None)
     )

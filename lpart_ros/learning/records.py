@@ -24,7 +24,7 @@ class Percept:
 
 
 @dataclass(frozen=True)
-class Foreseen:
+class Prefetched:
     """An image message that has been encoded ahead of its turn."""
 
     message: Any
@@ -107,6 +107,9 @@ class Event:
     frame_id: str
     confidence: float
     duration: int
+    id: int = 0
+    """A tracked thing's id."""
+    region: Region | None = None
 
 
 @dataclass(frozen=True)
@@ -136,6 +139,8 @@ class Thing:
     region: Region
     prediction: Prediction
     detected: str = ""
+    id: int = 0
+    """Its track's id."""
 
 
 @dataclass(frozen=True)

@@ -5,23 +5,27 @@ from __future__ import annotations
 import numpy as np
 
 from lpart_ros.arrays import Floats
-from lpart_ros.learning.feeds import Observation
 from lpart_ros.learning.learner import Learner
 from lpart_ros.learning.perceiver import Perceiver
 from lpart_ros.learning.records import Found, Seen, Thing
-from lpart_ros.sensors.images import Lens, Region, size_of
+from lpart_ros.sensors.images import FrameDecoder, Region, size_of
+from lpart_ros.stream.feeds import Observation
 
 TILE = 0.55  # Four tiles of this share of the scene's sides overlap, and nearly double the detail.
 SPOT = 0.25  # The spotter knows where a thing is, but not its size.
 
 
 def seek(
-    observation: Observation, seen: Seen, lens: Lens, perceiver: Perceiver, learner: Learner
+    observation: Observation,
+    seen: Seen,
+    decoder: FrameDecoder,
+    perceiver: Perceiver,
+    learner: Learner,
 ) -> Found:
     """Look for the things that were taught by a box, and place the one that the spotter named."""
     frame, grid, answer = observation.whole(), seen.sample.grid, seen.prediction
     size = size_of(frame)
-    scene, things = lens.field(size), []
+    scene, things = decoder.field(size), []
 
     def part(across: float, down: float, share: float) -> Region:
         centre = scene.x + across * scene.width, scene.y + down * scene.height

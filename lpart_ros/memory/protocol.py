@@ -34,6 +34,8 @@ class Prediction:
     """The winning node."""
     scores: Mapping[str, float] = field(default_factory=dict)
     """Each class's probability, best first."""
+    label_id: str = ""
+    """The label that the answer rests on, if there is one."""
 
 
 class Memory(Protocol):

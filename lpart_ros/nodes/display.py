@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from lpart_ros.bags.messages import (
+from lpart_ros.learning import Outcome, Seen, Things
+from lpart_ros.messages.reports import object_messages, report
+from lpart_ros.messages.types import (
     COMPRESSED_IMAGE,
     IMAGE,
     Message,
@@ -17,14 +19,13 @@ from lpart_ros.bags.messages import (
     new,
     region_message,
 )
-from lpart_ros.bags.reports import object_messages, report
-from lpart_ros.learning import Outcome, Pipeline, Seen, Things
-from lpart_ros.learning.views import View, annotate, view_of
-from lpart_ros.nodes.following import DEEP
+from lpart_ros.nodes.endpoints import Endpoints
 from lpart_ros.nodes.messages import message_class
-from lpart_ros.nodes.outlets import Outlets
+from lpart_ros.nodes.subscription import DEEP
 from lpart_ros.sensors.images import encode_file
 from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.stream.pipeline import Pipeline
+from lpart_ros.stream.views import View, annotate, view_of
 
 VIEW, CLASSIFICATION = "lpart_msgs/msg/View", "vision_msgs/msg/Classification"
 PERIOD = 0.1  # Seconds between two pictures.
@@ -35,13 +36,15 @@ LINGER = SECOND  # How long boxes are shown on later frames.
 class Display:
     """Publishes `~/view`, `~/debug_image` and, if vision_msgs is installed, `~/classification`."""
 
-    def __init__(self, outlets: Outlets, pipeline: Pipeline) -> None:
+    def __init__(self, endpoints: Endpoints, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
-        self._views = outlets.publisher(message_class(VIEW), "view", 2)
-        self._images = outlets.publisher(message_class(IMAGE), "debug_image", 2)
+        self._views = endpoints.publisher(message_class(VIEW), "view", 2)
+        self._images = endpoints.publisher(message_class(IMAGE), "debug_image", 2)
         self._classes: Any = None
         with suppress(ImportError):
-            self._classes = outlets.publisher(message_class(CLASSIFICATION), "classification", DEEP)
+            self._classes = endpoints.publisher(
+                message_class(CLASSIFICATION), "classification", DEEP
+            )
         self._things: dict[type, Things] = {}
         self._shown: tuple[object, ...] = ()
         self._due = 0.0
@@ -72,11 +75,11 @@ class Display:
         if not (is_new and (viewers or debuggers)):
             return
         self._due = time.monotonic() + PERIOD
-        view, sample = view_of(observation, seen, self._pipeline.lens), seen.sample
+        view, sample = view_of(observation, seen, self._pipeline.decoder), seen.sample
         if viewers:
             is_tiny = len(view.pixels) < TINY
             jpeg = encode_file(view.pixels, ".jpg", quality=100 if is_tiny else 85)
-            observation.shown = (jpeg, view.size) if self._pipeline.lens else None
+            observation.shown = (jpeg, view.size) if self._pipeline.decoder else None
             self._send_view(view, jpeg, seen, recent)
         if debuggers:
             pixels = annotate(view, seen.prediction, [t for frame in recent for t in frame.things])
@@ -91,7 +94,7 @@ class Display:
             image=new(COMPRESSED_IMAGE, header=prediction.header, format="jpeg", data=data),
             width=view.size[0],
             height=view.size[1],
-            has_frame=bool(self._pipeline.lens),
+            has_frame=bool(self._pipeline.decoder),
             scene=region_message(view.scene),
             objects=[message for frame in recent for message in object_messages(frame)],
         )

@@ -6,12 +6,12 @@ from contextlib import ExitStack
 
 from lpart_msgs.msg import Vector
 
-from lpart_ros.bags.messages import LEARNERS
 from lpart_ros.fleet import Sender
 from lpart_ros.learning import Refused
-from lpart_ros.nodes.inbox import Letter
+from lpart_ros.messages.types import LEARNERS
 from lpart_ros.nodes.listener import VECTORS
 from lpart_ros.nodes.managed import ManagedNode
+from lpart_ros.nodes.message_queue import ReceivedMessage
 
 DEPTHS = {"image": 10, "sound": 200}  # What a learner is still sent after a gap in the network.
 
@@ -34,21 +34,21 @@ class EncoderNode(ManagedNode):
             f"encoder {encoder.identity} runs on {encoder.hardware}, for {self._vectors.topic_name}"
         )
 
-    def take(self, letter: Letter) -> None:
+    def take(self, received: ReceivedMessage) -> None:
         """Take a message in."""
-        self._arrival = letter.wall_time
-        self._sender.pipeline.receive(letter.read(), letter.time)
+        self._arrival = received.wall_time
+        self._sender.pipeline.receive(received.read(), received.time)
 
     def advance(self, now: int | None) -> None:
         """Encode what is due, and publish it."""
-        with self.vitals.advancing(self._sender.pipeline):
+        with self.diagnostics.advancing(self._sender.pipeline):
             for outcome in self._sender.advance(now):
                 if isinstance(outcome, Refused):
-                    self.vitals.refuse(f"refused a message: {outcome.error}")
+                    self.diagnostics.refuse(f"refused a message: {outcome.error}")
                     continue
                 self._vectors.publish(outcome.serialise())
                 if len(outcome.content.vector):
-                    self.vitals.answered(self._arrival)
+                    self.diagnostics.answered(self._arrival)
 
     def tune(self) -> None:
         """Follow a change of the settings."""

@@ -1,4 +1,4 @@
-"""`camera_learner` and `sound_learner`: a state on disk, and a desk for the sensor."""
+"""`camera_learner` and `sound_learner`: a state on disk, and a topics for the sensor."""
 
 from __future__ import annotations
 
@@ -9,32 +9,33 @@ from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
 
-from lpart_ros.bags.messages import LEARNERS
 from lpart_ros.encoders import Encoder
 from lpart_ros.files import expand
-from lpart_ros.learning import Perceiver, Pipeline
+from lpart_ros.learning import Perceiver
 from lpart_ros.learning.assembly import build_learner
-from lpart_ros.nodes.desk import Desk
-from lpart_ros.nodes.inbox import Letter
+from lpart_ros.messages.types import LEARNERS
+from lpart_ros.nodes.endpoints import Endpoints
 from lpart_ros.nodes.listener import Listener
 from lpart_ros.nodes.managed import ManagedNode
-from lpart_ros.nodes.outlets import Outlets
+from lpart_ros.nodes.message_queue import ReceivedMessage
+from lpart_ros.nodes.topics import LearnerTopics
 from lpart_ros.settings import TEMPORARY
 from lpart_ros.state import Keeper
+from lpart_ros.stream.pipeline import Pipeline
 
 
 class LearnerNode(ManagedNode):
-    """One memory, which answers at any number of desks."""
+    """One memory, which answers at any number of topics."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.desks: dict[str, Desk] = {}
+        self.topics: dict[str, LearnerTopics] = {}
 
     def open_state(self, held: ExitStack, kind: str, encoder: Encoder | None = None) -> Perceiver:
         """Load the encoder and the memory."""
         settings, folder = self.settings, self._state_folder()
         perceiver, learner = build_learner(settings, kind, self.get_fully_qualified_name(), encoder)
-        held.callback(self._close_desks)  # After the save, which gives their last messages time.
+        held.callback(self._close_topics)  # After the save, which gives their last messages time.
         self.keeper = held.enter_context(closing(Keeper(learner, perceiver, folder, settings)))
         held.callback(delattr, self, "keeper")
         encoder = perceiver.encoder
@@ -45,15 +46,15 @@ class LearnerNode(ManagedNode):
         return perceiver
 
     def advance(self, now: int | None) -> None:
-        """Do the work that is due at each desk."""
-        for desk in self.desks.values():
-            desk.advance(now)
+        """Do the work that is due at each topics."""
+        for topics in self.topics.values():
+            topics.advance(now)
 
     def tune(self) -> None:
         """Follow a change of the settings."""
         self.keeper.tune(self.settings)
-        for desk in self.desks.values():
-            desk.pipeline.tune(self.settings)
+        for topics in self.topics.values():
+            topics.pipeline.tune(self.settings)
 
     def tick(self) -> None:
         """Save, if that is due."""
@@ -86,9 +87,9 @@ class LearnerNode(ManagedNode):
         home = os.environ.get("ROS_HOME") or "~/.ros"
         return expand(setting or f"{home}/lpart_ros{self.get_fully_qualified_name()}").absolute()
 
-    def _close_desks(self) -> None:
-        while self.desks:
-            self.desks.popitem()[1].outlets.close()
+    def _close_topics(self) -> None:
+        while self.topics:
+            self.topics.popitem()[1].endpoints.close()
 
 
 class SensorLearner(LearnerNode):
@@ -98,17 +99,19 @@ class SensorLearner(LearnerNode):
         super().__init__(LEARNERS[self.hears])
 
     def open(self, held: ExitStack) -> None:
-        """Load the encoder and the memory, and open the desk."""
+        """Load the encoder and the memory, and open the topics."""
         pipeline = Pipeline(self.open_state(held, self.hears), self.keeper, self.settings)
-        self.desks["~"] = Desk(Outlets(self, "~"), pipeline, self.keeper, self.vitals)
+        self.topics["~"] = LearnerTopics(
+            Endpoints(self, "~"), pipeline, self.keeper, self.diagnostics
+        )
 
     def listen(self, listener: Listener) -> None:
         """Subscribe to the labels."""
-        listener.others += self.desks["~"].followers()
+        listener.others += self.topics["~"].subscribers()
 
-    def take(self, letter: Letter) -> None:
+    def take(self, received: ReceivedMessage) -> None:
         """Take a message in."""
-        self.desks["~"].take(letter)
+        self.topics["~"].take(received)
 
 
 class CameraLearner(SensorLearner):

@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 from rclpy.node import Node
 
-from lpart_ros.bags.messages import AUDIO_INFO, BYTE_AUDIO, INPUT_TOPICS, KINDS, VECTOR
-from lpart_ros.nodes.following import DEEP, Follower
-from lpart_ros.nodes.inbox import Inbox, Mail
-from lpart_ros.nodes.vitals import Vitals
+from lpart_ros.messages.types import AUDIO_INFO, BYTE_AUDIO, INPUT_TOPICS, KINDS, VECTOR
+from lpart_ros.nodes.diagnostics import Diagnostics
+from lpart_ros.nodes.message_queue import Batch, MessageQueue
+from lpart_ros.nodes.subscription import DEEP, AutoQosSubscription
 
 VECTORS = "vectors"
 TOPICS, TYPES = INPUT_TOPICS | {"vector": VECTORS}, KINDS | {VECTOR: "vector"}
@@ -22,28 +22,35 @@ INFO_PERIOD = 6.0  # audio_capture states its format every 5 s.
 
 
 class Listener:
-    """Subscribes to a node's input, and hands over its mail with that of `others`."""
+    """Subscribes to a node's input, and hands over its batch with that of `others`."""
 
     def __init__(
         self,
         node: Node,
         kind: str,
         reliability: str,
-        callback: Callable[[Mail], None],
-        vitals: Vitals,
+        callback: Callable[[Batch], None],
+        diagnostics: Diagnostics,
     ) -> None:
-        self._node, self._kind, self._callback, self._vitals = node, kind, callback, vitals
+        self._node, self._kind, self._callback, self._diagnostics = (
+            node,
+            kind,
+            callback,
+            diagnostics,
+        )
         self._types = [message_type for message_type in TYPES if TYPES[message_type] == kind]
-        self._sensor = Follower(node, TOPICS[kind], self._types, DEPTHS[kind], reliability)
-        self.others: list[Follower] = []
-        self._info: Follower | None = None
+        self._sensor = AutoQosSubscription(
+            node, TOPICS[kind], self._types, DEPTHS[kind], reliability
+        )
+        self.others: list[AutoQosSubscription] = []
+        self._info: AutoQosSubscription | None = None
         self._stated = b""
-        self._held: Mail = []
+        self._held: Batch = []
         self._numbers: list[int] = []
         self._heard = time.monotonic()
         self._warn_at, self._hold_until = self._heard + SILENCE, 0.0
-        self._inbox = Inbox(node, self._followers, self._deliver)
-        node.add_waitable(self._inbox)
+        self._queue = MessageQueue(node, self._subscribers, self._deliver)
+        node.add_waitable(self._queue)
 
     @property
     def topic(self) -> str:
@@ -59,22 +66,24 @@ class Listener:
 
     def close(self) -> None:
         """Unsubscribe, and hand over what was held back."""
-        self._node.remove_waitable(self._inbox)
-        for follower in self._followers():
-            follower.close()
+        self._node.remove_waitable(self._queue)
+        for subscriber in self._subscribers():
+            subscriber.close()
         self._callback(self._held)
 
     def tick(self) -> None:
-        """Hand over any mail, and look at the publishers."""
-        self._deliver(self._inbox.take_data())
+        """Hand over any batch, and look at the publishers."""
+        self._deliver(self._queue.take_data())
         self._sensor.follow()
-        for follower in self.others:
-            if follower.lazy:
-                follower.follow()
+        for subscriber in self.others:
+            if subscriber.lazy:
+                subscriber.follow()
         if self._info:
             self._info.follow()
         elif self._sensor.type in BYTE_AUDIO and self._sensor.subscription:
-            self._info = Follower(self._node, self._info_topic(), [AUDIO_INFO], 1, latched=True)
+            self._info = AutoQosSubscription(
+                self._node, self._info_topic(), [AUDIO_INFO], 1, latched=True
+            )
             self._hold_until = time.monotonic() + INFO_PERIOD
         if (now := time.monotonic()) >= self._warn_at:
             self._warn_at = now + REMINDER
@@ -82,41 +91,41 @@ class Listener:
                 f"{self.silence}; the {self._kind} topics in sight are: {self._in_sight()}"
             )
 
-    def _followers(self) -> list[Follower]:
+    def _subscribers(self) -> list[AutoQosSubscription]:
         return [f for f in (*self.others, self._info, self._sensor) if f and f.subscription]
 
-    def _deliver(self, mail: Mail) -> None:
-        """Hold all mail back while a statement of the sound's format is on its way."""
-        for letter in mail:
-            if letter.type == AUDIO_INFO:
-                if letter.data != self._stated:
-                    self._held.insert(len(self._held) if self._stated else 0, letter)
-                self._stated = letter.data
+    def _deliver(self, batch: Batch) -> None:
+        """Hold all batch back while a statement of the sound's format is on its way."""
+        for received in batch:
+            if received.type == AUDIO_INFO:
+                if received.data != self._stated:
+                    self._held.insert(len(self._held) if self._stated else 0, received)
+                self._stated = received.data
                 continue
-            self._held.append(letter)
-            if letter.type in TYPES:
-                self._hear(letter.number)
+            self._held.append(received)
+            if received.type in TYPES:
+                self._hear(received.number)
         expects_info = self._info and self._info.publishers and not self._stated
         if not (expects_info and time.monotonic() < self._hold_until):
-            mail, self._held = self._held, []
-            self._callback(mail)
+            batch, self._held = self._held, []
+            self._callback(batch)
 
     def _hear(self, number: int | None) -> None:
         self._heard = time.monotonic()
         self._warn_at = self._heard + SILENCE
-        self._vitals.received += 1
+        self._diagnostics.received += 1
         if self._kind == "vector":  # They come from many publishers, and have their own numbers.
             return
         if number is None or len(self._sensor.publishers) != 1 or [number] <= self._numbers[-1:]:
             self._numbers = []
             return
-        self._vitals.lost += number - self._numbers[-1] - 1 if self._numbers else 0
+        self._diagnostics.lost += number - self._numbers[-1] - 1 if self._numbers else 0
         self._numbers.append(number)
         if (sent := number - self._numbers[0] + 1) < SAMPLE:
             return
         lost, self._numbers = 1 - len(self._numbers) / sent, [number]
         if lost > MAX_LOSS:
-            self._vitals.warn(
+            self._diagnostics.warn(
                 f"{lost:.0%} of the messages on {self._sensor.name} are lost on the way; make the "
                 "publisher reliable, or start it with FASTRTPS_DEFAULT_PROFILES_FILE set to this "
                 "package's config/fastdds.xml"

@@ -10,13 +10,13 @@ from typing import Any, ClassVar
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
-from lpart_ros.bags.messages import typestore
 from lpart_ros.errors import SettingError, one_line
-from lpart_ros.nodes.inbox import Letter, Mail
+from lpart_ros.messages.types import typestore
+from lpart_ros.nodes.diagnostics import Diagnostics
 from lpart_ros.nodes.listener import Listener
+from lpart_ros.nodes.message_queue import Batch, ReceivedMessage
 from lpart_ros.nodes.parameters import declare_preset
 from lpart_ros.nodes.running import Spin
-from lpart_ros.nodes.vitals import Vitals
 from lpart_ros.process import settle, unsettle
 
 TICK = 0.1  # Seconds between looks at the publishers and at the labels that wait.
@@ -36,7 +36,7 @@ class ManagedNode(LifecycleNode):
         super().__init__(name)
         self.settings = declare_preset(self)
         self.add_on_set_parameters_callback(self._on_parameters)
-        self.vitals = Vitals(self)
+        self.diagnostics = Diagnostics(self)
         self.listener: Listener | None = None
         self._held: ExitStack | None = None
         self._failure = ""
@@ -48,7 +48,7 @@ class ManagedNode(LifecycleNode):
     def listen(self, listener: Listener) -> None:
         """Subscribe to more than the input."""
 
-    def take(self, letter: Letter) -> None:
+    def take(self, received: ReceivedMessage) -> None:
         """Take a message in."""
         raise NotImplementedError
 
@@ -136,7 +136,7 @@ class ManagedNode(LifecycleNode):
 
     def _activate(self) -> None:
         reliability = self.settings.reliability
-        self.listener = Listener(self, self.hears, reliability, self._handle, self.vitals)
+        self.listener = Listener(self, self.hears, reliability, self._handle, self.diagnostics)
         self.listen(self.listener)
         self.get_logger().info(f"listening to {self.listener.topic}")
 
@@ -155,12 +155,12 @@ class ManagedNode(LifecycleNode):
         self._clean_up()
         unsettle()
 
-    def _handle(self, mail: Mail) -> None:
-        # Read first, or a slow letter would make the streams seem to have stopped.
+    def _handle(self, batch: Batch) -> None:
+        # Read first, or a slow received would make the streams seem to have stopped.
         now = self.get_clock().now().nanoseconds
-        for letter in mail:
-            with self.vitals.surviving():
-                self.take(letter)
+        for received in batch:
+            with self.diagnostics.surviving():
+                self.take(received)
         self.advance(now)
 
     def _on_parameters(self, parameters: list[Any]) -> Any:
@@ -181,4 +181,6 @@ class ManagedNode(LifecycleNode):
         state = self._state_machine.current_state[1]
         facts, error, warning = self.status() if self._held else ({}, "", "")
         idle = self.listener.silence if self.listener else f"it is {state}"
-        self.vitals.report({"lifecycle": state} | facts, self._failure or error, idle or warning)
+        self.diagnostics.report(
+            {"lifecycle": state} | facts, self._failure or error, idle or warning
+        )

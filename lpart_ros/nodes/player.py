@@ -12,9 +12,9 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from std_msgs.msg import Empty
 
-from lpart_ros.bags import messages
-from lpart_ros.bags.messages import Message
 from lpart_ros.errors import LpartError
+from lpart_ros.messages import types as messages
+from lpart_ros.messages.types import Message
 from lpart_ros.nodes.messages import message_class
 from lpart_ros.nodes.running import Spin
 from lpart_ros.sensors.stamps import SECOND

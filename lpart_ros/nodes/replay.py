@@ -7,18 +7,18 @@ from collections.abc import Iterable
 from lpart_msgs.msg import Prediction
 from rclpy.node import Node
 
-from lpart_ros.bags import Bag, is_bag
-from lpart_ros.bags.messages import AUDIO, IMAGE, LEARNERS
-from lpart_ros.bags.staging import Scene, stage
-from lpart_ros.datasets import open_dataset
-from lpart_ros.datasets.streams import draw_stream
 from lpart_ros.errors import SettingError
-from lpart_ros.evaluation.tally import Tally
+from lpart_ros.evaluation.live_accuracy import LiveAccuracy
+from lpart_ros.messages.types import AUDIO, IMAGE, LEARNERS
 from lpart_ros.nodes.parameters import declare
 from lpart_ros.nodes.player import DEPTH, Player
 from lpart_ros.nodes.running import Spin
 from lpart_ros.sensors.stamps import nanoseconds
 from lpart_ros.settings import ReplaySettings
+from lpart_ros.sources.bags import Bag, is_bag
+from lpart_ros.sources.bags.staging import Scene, stage
+from lpart_ros.sources.datasets import open_dataset
+from lpart_ros.sources.datasets.streams import draw_stream
 
 REPORTS = 12
 
@@ -29,7 +29,7 @@ class Replay(Node):
     def __init__(self) -> None:
         super().__init__("replay")
         self._settings = declare(self, ReplaySettings())
-        self._tally = Tally()
+        self._accuracy = LiveAccuracy()
 
     def run(self, spin: Spin) -> None:
         """Play, and return at the end."""
@@ -63,11 +63,11 @@ class Replay(Node):
         scenes = stage(dataset.train, stream, self.get_clock().now().nanoseconds)
         end = self._stream(player, scenes, s.speed, every=-(-len(dataset.train) // REPORTS))
         if s.test:
-            first, total = len(self._tally), len(dataset.test)
+            first, total = len(self._accuracy), len(dataset.test)
             scenes = stage(dataset.test, draw_stream(dataset.test.labels, 0, s.seed), end)
             with player.learning_off():
                 self._stream(player, scenes, speed=0, every=total + 1)
-            right, _ = self._tally.count(first)
+            right, _ = self._accuracy.count(first)
             self.get_logger().info(
                 f"test accuracy {right / total:.1%} on {total} samples that were not learnt, "
                 f"after {stream.label_count} stream labels"
@@ -77,12 +77,12 @@ class Replay(Node):
         """Play the scenes, with a report after `every` so many, and return the stamp of the end."""
         labels = end = 0
         for number, scene in enumerate(scenes, 1):
-            self._tally.expect(scene.messages[0].time, scene.truth)
+            self._accuracy.expect(scene.messages[0].time, scene.truth)
             for message in scene.messages:
                 player.send(message, speed)
             labels, end = labels + scene.messages[-1].is_label, scene.end
             if number % every == 0:
-                right, answered = self._tally.count(len(self._tally) - every)
+                right, answered = self._accuracy.count(len(self._accuracy) - every)
                 share = right / max(answered, 1)
                 self.get_logger().info(
                     f"{number:6} samples {labels:5} labels  {share:4.0%} right of the last "
@@ -92,4 +92,4 @@ class Replay(Node):
         return end
 
     def _record(self, message: Prediction) -> None:
-        self._tally.record(nanoseconds(message.header.stamp), message.label, message.confidence)
+        self._accuracy.record(nanoseconds(message.header.stamp), message.label, message.confidence)

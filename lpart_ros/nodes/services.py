@@ -19,12 +19,14 @@ from lpart_msgs.srv import (
 from std_srvs.srv import SetBool, Trigger
 
 from lpart_ros.errors import InputError, one_line
+from lpart_ros.nodes.endpoints import Endpoints
 from lpart_ros.nodes.messages import picture_message
-from lpart_ros.nodes.outlets import Outlets
 from lpart_ros.state import Keeper, Store
 
 
-def offer_services(outlets: Outlets, keeper: Keeper, is_sound: bool, own: list[str] | None) -> None:
+def offer_services(
+    endpoints: Endpoints, keeper: Keeper, is_sound: bool, own: list[str] | None
+) -> None:
     """Create the services. None takes a path. If there are `own` labels, undo takes only those."""
 
     def undo(store: Store, _: Any) -> str:
@@ -50,7 +52,7 @@ def offer_services(outlets: Outlets, keeper: Keeper, is_sound: bool, own: list[s
     def answer(job: Callable[[Any], str], request: Any, response: Any) -> Any:
         try:
             response.message, response.success = job(request), True
-            outlets.node.get_logger().info(response.message)
+            endpoints.node.get_logger().info(response.message)
         except Exception as error:  # The caller hears of it, and the node goes on.
             response.message = one_line(error)
         return response
@@ -69,8 +71,8 @@ def offer_services(outlets: Outlets, keeper: Keeper, is_sound: bool, own: list[s
             response.image = picture_message(keeper.picture(request.id), is_sound)
         return response
 
-    outlets.service(GetPicture, "get_picture", get_picture)
-    outlets.service(ListLabels, "list_labels", list_labels)
-    outlets.service(ListClasses, "list_classes", list_classes)
+    endpoints.service(GetPicture, "get_picture", get_picture)
+    endpoints.service(ListLabels, "list_labels", list_labels)
+    endpoints.service(ListClasses, "list_classes", list_classes)
     for name, (kind, job) in jobs.items():
-        outlets.service(kind, name, partial(answer, job))
+        endpoints.service(kind, name, partial(answer, job))

@@ -10,39 +10,40 @@ from typing import Any
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.validate_namespace import validate_namespace
 
-from lpart_ros.bags.messages import VECTOR
 from lpart_ros.errors import InputError
 from lpart_ros.fleet import Receiver, shared_encoder
-from lpart_ros.learning import Perceiver, Pipeline
-from lpart_ros.nodes.desk import Desk
-from lpart_ros.nodes.following import Follower
-from lpart_ros.nodes.inbox import Letter
+from lpart_ros.learning import Perceiver
+from lpart_ros.messages.types import VECTOR
+from lpart_ros.nodes.endpoints import Endpoints
 from lpart_ros.nodes.learner import LearnerNode
 from lpart_ros.nodes.listener import Listener
-from lpart_ros.nodes.outlets import Outlets
+from lpart_ros.nodes.message_queue import ReceivedMessage
+from lpart_ros.nodes.subscription import AutoQosSubscription
+from lpart_ros.nodes.topics import LearnerTopics
 from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.stream.pipeline import Pipeline
 
 MAX_ROBOTS, MAX_NAME = 64, 120
 BEHIND = SECOND // 5  # Of the frames that have waited longer, only a robot's newest is answered.
-GONE = 60 * SECOND  # A robot that has been silent for so long loses its desk.
+GONE = 60 * SECOND  # A robot that has been silent for so long loses its topics.
 
 
 @dataclass
 class _Robot:
-    """Who sits at a desk. Times are the system's."""
+    """Who sits at a topics. Times are the system's."""
 
     heard: int
     run: int = 0
     """That of the encoder whose vectors are taken."""
     number: int = 0
     taken: int = 0
-    followers: list[Follower] = field(default_factory=list)
+    subscribers: list[AutoQosSubscription] = field(default_factory=list)
 
 
 class VectorLearner(LearnerNode):
-    """Each robot gets a desk in its namespace, under this node's name, at its first vector.
+    """Each robot gets a topics in its namespace, under this node's name, at its first vector.
 
-    The desk in the node's own namespace is always there.
+    The topics in the node's own namespace is always there.
     """
 
     hears = "vector"
@@ -57,7 +58,7 @@ class VectorLearner(LearnerNode):
         held.callback(delattr, self, "_receiver")
         self.open_state(held, kind, self._receiver.encoder)
         self._robots: dict[str, _Robot] = {}
-        self._seat(self.get_namespace(), 0)
+        self._add_robot(self.get_namespace(), 0)
 
     def listen(self, listener: Listener) -> None:
         """Subscribe to the labels of the robots that it knows."""
@@ -65,29 +66,29 @@ class VectorLearner(LearnerNode):
             robot.run = robot.taken = 0  # What was sent meanwhile is not lost on the way.
             self._follow(name)
 
-    def take(self, letter: Letter) -> None:
-        """Take a vector or a label to its robot's desk."""
-        if letter.type != VECTOR:
+    def take(self, received: ReceivedMessage) -> None:
+        """Take a vector or a label to its robot's topics."""
+        if received.type != VECTOR:
             for name, robot in self._robots.items():
-                if any(follower.name == letter.topic for follower in robot.followers):
-                    self.desks[name].take(letter)
+                if any(subscriber.name == received.topic for subscriber in robot.subscribers):
+                    self.topics[name].take(received)
             return
-        message = letter.read()
-        if message.robot not in self.desks:
-            self._welcome(message.robot, letter.wall_time)
-        self._admit(message, letter.wall_time)
-        self.desks[message.robot].take(letter, message)
-        if time.time_ns() - letter.wall_time < BEHIND:
-            self.desks[message.robot].advance(letter.time)
+        message = received.read()
+        if message.robot not in self.topics:
+            self._admit_robot(message.robot, received.wall_time)
+        self._admit(message, received.wall_time)
+        self.topics[message.robot].take(received, message)
+        if time.time_ns() - received.wall_time < BEHIND:
+            self.topics[message.robot].advance(received.time)
 
     def tick(self) -> None:
-        """Clear the desks of robots that have gone."""
+        """Clear the topics of robots that have gone."""
         super().tick()
         for name in set(self._robots).difference(self._present(), [self.get_namespace()]):
-            for follower in self._robots.pop(name).followers:
-                follower.close()
-            self.desks[name].advance(None)
-            self.desks.pop(name).outlets.close()
+            for subscriber in self._robots.pop(name).subscribers:
+                subscriber.close()
+            self.topics[name].advance(None)
+            self.topics.pop(name).endpoints.close()
             self.get_logger().info(f"the robot {name} has gone")
 
     def status(self) -> tuple[dict[str, object], str, str]:
@@ -104,8 +105,8 @@ class VectorLearner(LearnerNode):
         robot = self._robots[message.robot]
         robot.heard = arrival
         if message.run == robot.run:
-            self.vitals.lost += max(message.number - robot.number - 1, 0)
-        elif arrival - robot.taken < self.desks[message.robot].pipeline.feed.patience:
+            self.diagnostics.lost += max(message.number - robot.number - 1, 0)
+        elif arrival - robot.taken < self.topics[message.robot].pipeline.feed.patience:
             raise InputError(
                 f"the vectors of a second encoder in {message.robot!r}; unless the first has just "
                 "been restarted, give each its own namespace"
@@ -113,30 +114,30 @@ class VectorLearner(LearnerNode):
         if message.encoder == self._receiver.encoder.identity:
             robot.run, robot.number, robot.taken = message.run, message.number, arrival
 
-    def _welcome(self, name: str, arrival: int) -> None:
+    def _admit_robot(self, name: str, arrival: int) -> None:
         if len(name) > MAX_NAME:
             raise InputError(f"a vector from a namespace of over {MAX_NAME} characters")
         try:
             validate_namespace(name)
         except (InvalidNamespaceException, ValueError):
             raise InputError(f"a vector from {name!r}, which is no namespace") from None
-        if len(self.desks) > MAX_ROBOTS:
+        if len(self.topics) > MAX_ROBOTS:
             raise InputError(f"the vectors of one more robot; the limit is {MAX_ROBOTS}")
-        self._seat(name, arrival)
+        self._add_robot(name, arrival)
         self._follow(name)
         self.get_logger().info(
-            f"answering the robot {name} under {self.desks[name].outlets.prefix}"
+            f"answering the robot {name} under {self.topics[name].endpoints.prefix}"
         )
 
-    def _seat(self, name: str, arrival: int) -> None:
+    def _add_robot(self, name: str, arrival: int) -> None:
         perceiver, feed = Perceiver(self._receiver.encoder, name), self._receiver.feed()
         pipeline = Pipeline(perceiver, self.keeper, self.settings, feed)
-        outlets = Outlets(self, f"{name.rstrip('/')}/{self.get_name()}")
+        endpoints = Endpoints(self, f"{name.rstrip('/')}/{self.get_name()}")
         guest = "" if name == self.get_namespace() else name
-        self.desks[name] = Desk(outlets, pipeline, self.keeper, self.vitals, guest)
+        self.topics[name] = LearnerTopics(endpoints, pipeline, self.keeper, self.diagnostics, guest)
         self._robots[name] = _Robot(arrival)
 
     def _follow(self, name: str) -> None:
         if self.listener:
-            self._robots[name].followers = self.desks[name].followers()
-            self.listener.others = [f for robot in self._robots.values() for f in robot.followers]
+            self._robots[name].subscribers = self.topics[name].subscribers()
+            self.listener.others = [f for robot in self._robots.values() for f in robot.subscribers]

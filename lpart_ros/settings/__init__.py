@@ -9,6 +9,7 @@ from lpart_ros.settings.groups import (
     ArletSettings,
     ArtSettings,
     AudioSettings,
+    BackboneSettings,
     ConsoleSettings,
     GlartSettings,
     GraphSettings,
@@ -18,7 +19,6 @@ from lpart_ros.settings.groups import (
     Settings,
     SoundSettings,
     TrainSettings,
-    TrunkSettings,
 )
 from lpart_ros.settings.presets import DEFAULT_PRESET, load_preset, preset_names
 
@@ -31,6 +31,7 @@ __all__ = [
     "ArletSettings",
     "ArtSettings",
     "AudioSettings",
+    "BackboneSettings",
     "ConsoleSettings",
     "GlartSettings",
     "GraphSettings",
@@ -42,7 +43,6 @@ __all__ = [
     "Settings",
     "SoundSettings",
     "TrainSettings",
-    "TrunkSettings",
     "Value",
     "load_preset",
     "preset_names",

@@ -88,7 +88,7 @@ class GraphSettings(Group):
 
 
 @dataclass(frozen=True)
-class TrunkSettings(Group):
+class BackboneSettings(Group):
     """How a pretrained model is run."""
 
     width: int = setting(182, "A frame is squeezed to this width, in whole patches.", (32, 1024))
@@ -221,7 +221,7 @@ class Settings(Group):
         choices=("auto", "reliable", "best_effort"),
     )
     roi: RoiSettings = RoiSettings()
-    trunk: TrunkSettings = TrunkSettings()
+    trunk: BackboneSettings = BackboneSettings()
     audio: AudioSettings = AudioSettings()
     sound: SoundSettings = SoundSettings()
     events: EventSettings = EventSettings()

@@ -9,11 +9,11 @@ from functools import partial
 
 import pytest
 
-from lpart_ros.datasets import open_dataset
 from lpart_ros.errors import LpartError
 from lpart_ros.evaluation.parallel import Workers, backend, open_workers
 from lpart_ros.evaluation.splits import Splits
 from lpart_ros.settings import load_preset
+from lpart_ros.sources.datasets import open_dataset
 from support.processes import Process, wait_until
 
 QUICK = ["--set", "train.min_steps=20", "--set", "train.epochs=0.3", "--set", "train.channels=8"]

@@ -5,7 +5,7 @@ import csv
 import pytest
 from rosbags.highlevel import AnyReader
 
-from lpart_ros.bags.messages import header, label_message
+from lpart_ros.messages.types import header, label_message
 from lpart_ros.sensors.stamps import SECOND
 from support.inputs import START
 from support.recording import footage, record, said

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from lpart_ros.bags import Bag
+from lpart_ros.sources.bags import Bag
 from support.processes import Process, executable
 
 QUICK = ["--set", "train.min_steps=300"]

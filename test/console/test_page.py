@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from selenium.webdriver import Keys
 
-from lpart_ros.bags import Bag
-from lpart_ros.bags.spans import Span
+from lpart_ros.console.annotator import BagAnnotator
 from lpart_ros.console.app import create_app
-from lpart_ros.console.reel import Reel
 from lpart_ros.console.server import serving
 from lpart_ros.sensors.images import decode_file
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import ConsoleSettings
+from lpart_ros.sources.bags import Bag
+from lpart_ros.sources.label_files import Span
 from support.browser import HOSTILE
 from support.inputs import COLOURS
 from support.processes import Process, wait_until
@@ -30,10 +30,10 @@ def bag(tmp_path):
 
 
 @pytest.fixture
-def reel(bag, tmp_path):
-    reel = Reel(Bag(bag), tmp_path / "walk.csv")
-    yield reel
-    reel.close()
+def annotator(bag, tmp_path):
+    annotator = BagAnnotator(Bag(bag), tmp_path / "walk.csv")
+    yield annotator
+    annotator.close()
 
 
 @pytest.mark.parametrize(
@@ -49,8 +49,8 @@ def reel(bag, tmp_path):
         ({"Content-Type": "text/plain"}, 415),
     ],
 )
-def test_other_origins_and_host_names_are_refused(reel, tmp_path, headers, status):
-    client = create_app(None, reel, "").test_client()
+def test_other_origins_and_host_names_are_refused(annotator, tmp_path, headers, status):
+    client = create_app(None, annotator, "").test_client()
     request = {
         "data": '{"label": "mug"}',
         "headers": {"Content-Type": "application/json"} | headers,
@@ -59,8 +59,8 @@ def test_other_origins_and_host_names_are_refused(reel, tmp_path, headers, statu
     assert (tmp_path / "walk.csv").exists() == (status == 200)
 
 
-def test_with_a_token_nothing_is_served_without_it(reel):
-    client, robot = create_app(None, reel, "sesame").test_client(), "http://robot.example"
+def test_with_a_token_nothing_is_served_without_it(annotator):
+    client, robot = create_app(None, annotator, "sesame").test_client(), "http://robot.example"
     for path in ("/", "/?token=wrong", "/api/bag", "/api/bag?token=sesame", "/page/main.js"):
         assert client.get(path, base_url=robot).status_code == 401
     assert client.get("/?token=sesame", base_url=robot).location == "/"
@@ -83,8 +83,8 @@ def test_an_address_that_is_not_loopback_gets_a_token(monkeypatch):
         SPAN | {"start": 10**12, "end": 10**12},
     ],
 )
-def test_a_bad_request_is_refused_with_its_cause(reel, body):
-    reply = create_app(None, reel, "").test_client().post("/api/bag/add", json=body)
+def test_a_bad_request_is_refused_with_its_cause(annotator, body):
+    reply = create_app(None, annotator, "").test_client().post("/api/bag/add", json=body)
     assert (reply.status_code, list(reply.json)) == (400, ["error"])
 
 
@@ -92,11 +92,11 @@ def test_a_file_that_was_there_is_loaded_and_a_copy_is_kept(bag, tmp_path):
     (labels := tmp_path / "mine.csv").write_text(
         original := "start;end;label;notes\n2,5;3;pen;blurred\n"
     )
-    reel = Reel(Bag(bag), labels)
-    wait_until(lambda: reel.describe()["read"] >= reel.describe()["length"], "the bag")
-    reel.add(Span(SECOND // 20, SECOND + SECOND // 20, "=mug"))
-    frame = decode_file(np.frombuffer(reel.frame(2 * SECOND), np.uint8))
-    reel.close()
+    annotator = BagAnnotator(Bag(bag), labels)
+    wait_until(lambda: annotator.describe()["read"] >= annotator.describe()["length"], "the bag")
+    annotator.add(Span(SECOND // 20, SECOND + SECOND // 20, "=mug"))
+    frame = decode_file(np.frombuffer(annotator.frame(2 * SECOND), np.uint8))
+    annotator.close()
     np.testing.assert_allclose(frame[0, 0], COLOURS["green"], atol=4)
     assert labels.read_text("utf-8-sig").split() == [
         "start,end,label",
@@ -108,10 +108,13 @@ def test_a_file_that_was_there_is_loaded_and_a_copy_is_kept(bag, tmp_path):
 
 def test_a_bag_of_sound_shows_its_sounds_and_not_its_silences(lpart, tones, tmp_path):
     lpart("bag", tones, "--out", tmp_path / "bag")
-    reel = Reel(Bag(tmp_path / "bag"), tmp_path / "labels.csv")
-    wait_until(lambda: reel.describe()["read"] >= reel.describe()["length"], "the bag")
-    assert [bool(reel.frame(round(seconds * SECOND))) for seconds in (0.1, 1.2)] == [True, False]
-    reel.close()
+    annotator = BagAnnotator(Bag(tmp_path / "bag"), tmp_path / "labels.csv")
+    wait_until(lambda: annotator.describe()["read"] >= annotator.describe()["length"], "the bag")
+    assert [bool(annotator.frame(round(seconds * SECOND))) for seconds in (0.1, 1.2)] == [
+        True,
+        False,
+    ]
+    annotator.close()
 
 
 def test_spans_that_are_labelled_in_the_browser_teach_a_run(browser, lpart, bag, colour_encoder):

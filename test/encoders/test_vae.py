@@ -5,8 +5,6 @@ import pytest
 import safetensors.numpy
 import torch
 
-from lpart_ros.datasets import open_dataset
-from lpart_ros.datasets.pictures import prepare
 from lpart_ros.encoders import devices, load_encoder, open_encoder
 from lpart_ros.encoders.inputs import ImageInput
 from lpart_ros.encoders.losses import REPULSION, divergence, pull_and_push
@@ -15,6 +13,8 @@ from lpart_ros.encoders.training import train_vae
 from lpart_ros.encoders.vae import LatentRange
 from lpart_ros.errors import LpartError
 from lpart_ros.settings import Settings, TrainSettings
+from lpart_ros.sources.datasets import open_dataset
+from lpart_ros.sources.datasets.pictures import prepare
 
 CPU = "cpu"
 

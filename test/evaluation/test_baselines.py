@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from sklearn.neighbors import NearestCentroid
 
-from lpart_ros.datasets import open_dataset
-from lpart_ros.datasets.streams import draw_stream
 from lpart_ros.evaluation.baselines import NearestMean
 from lpart_ros.evaluation.classifier import Classifier
 from lpart_ros.evaluation.metrics import Score, average, forgetting
 from lpart_ros.evaluation.splits import Splits
 from lpart_ros.memory import Prediction
 from lpart_ros.settings import load_preset
+from lpart_ros.sources.datasets import open_dataset
+from lpart_ros.sources.datasets.streams import draw_stream
 from support.inputs import blobs
 
 

@@ -7,8 +7,6 @@ import torch
 from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy
 
-from lpart_ros.datasets import open_dataset
-from lpart_ros.datasets.streams import draw_stream
 from lpart_ros.encoders import losses
 from lpart_ros.errors import SettingError
 from lpart_ros.evaluation.splits import Splits
@@ -16,6 +14,8 @@ from lpart_ros.learning.arlet import Arlet
 from lpart_ros.learning.arlet_trainer import SPAN, ArletTrainer, Lesson, _through_clusters
 from lpart_ros.memory.glart import Clusters
 from lpart_ros.settings import load_preset
+from lpart_ros.sources.datasets import open_dataset
+from lpart_ros.sources.datasets.streams import draw_stream
 from support.inputs import flat
 
 SETTINGS = load_preset("arlet", {"train.batch_size": 16})

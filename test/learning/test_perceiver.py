@@ -8,13 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_sample_image
 
-from lpart_ros.bags.messages import frame_message, label_message
-from lpart_ros.bags.playing import play
 from lpart_ros.encoders import load_encoder
-from lpart_ros.learning import Perceiver, Pipeline, Refused, Seen
+from lpart_ros.learning import Perceiver, Refused, Seen
 from lpart_ros.learning.assembly import build_learner
 from lpart_ros.learning.perceiver import is_same_view
+from lpart_ros.messages.types import frame_message, label_message
 from lpart_ros.settings import load_preset
+from lpart_ros.sources.bags.playing import play
+from lpart_ros.stream.pipeline import Pipeline
 from support.inputs import PERIOD, START
 
 SETTINGS = load_preset("default", {"device": "cpu"})
@@ -67,7 +68,7 @@ def test_working_ahead_gives_what_one_frame_at_a_time_gives(preset, colour_encod
 
     def outcomes(ahead):
         pipeline = Pipeline(*build_learner(settings, "image", "camera"), settings)
-        pipeline.can_foresee = ahead
+        pipeline.can_prefetch = ahead
         return [o for o in play(messages, pipeline) if isinstance(o, Seen | Refused)]
 
     one, other = ([getattr(o, "prediction", o) for o in outcomes(ahead)] for ahead in (True, False))

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from lpart_ros.errors import InputError
 from lpart_ros.memory import NOTHING, ConceptGraph
-from lpart_ros.memory.graph.atlas import Atlas
+from lpart_ros.memory.graph.diffusion import DiffusionGraph
 from lpart_ros.memory.graph.exemplars import Exemplar, Exemplars
 from lpart_ros.memory.graph.nodes import Nodes
-from lpart_ros.memory.graph.readout import RIDGE, Readout
+from lpart_ros.memory.graph.ridge import RIDGE, KernelRidge
 from lpart_ros.settings import GraphSettings
 
 LENGTH = 48
@@ -176,9 +176,9 @@ def test_merged_exemplars_keep_each_class_mean(labels):
 def test_the_readout_is_kernel_ridge_regression_however_it_was_built(seed, cut):
     world, chosen = World(seed), GraphSettings(balance=0)
     means = world.stream(80).astype(np.float32)
-    atlas = Atlas.fit(means, np.full((80, 1), -1), chosen)
+    graph = DiffusionGraph.fit(means, np.full((80, 1), -1), chosen)
     taught = [Exemplar(x, "abc"[n % 3], (str(n // 6),)) for n, x in enumerate(means[:30])]
-    readout = Readout(atlas, taught[:cut], chosen)
+    readout = KernelRidge(graph, taught[:cut], chosen)
     for exemplar in taught[cut:]:
         readout.extend([exemplar])
 
@@ -201,8 +201,10 @@ def test_the_answers_do_not_depend_on_how_long_a_fit_takes(monkeypatch):
             memory.learn_one(x, None if number % 7 else str(number % 3))
         return answers
 
-    quick, fit = confidences(), Atlas.fit
-    monkeypatch.setattr(Atlas, "fit", lambda *arguments: time.sleep(0.03) or fit(*arguments))
+    quick, fit = confidences(), DiffusionGraph.fit
+    monkeypatch.setattr(
+        DiffusionGraph, "fit", lambda *arguments: time.sleep(0.03) or fit(*arguments)
+    )
     assert confidences() == quick
 
 

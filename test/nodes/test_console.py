@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 
-from lpart_ros.bags.messages import VISION, frame_message
+from lpart_ros.messages.types import VISION, frame_message
 from lpart_ros.sensors.images import decode_image
 from lpart_ros.sensors.stamps import SECOND
 from support import formats

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lpart_ros.bags.messages import MGONZS, ROS_DRIVERS
+from lpart_ros.messages.types import MGONZS, ROS_DRIVERS
 from lpart_ros.sensors.stamps import SECOND, nanoseconds
 from lpart_ros.state.database import MEMORY
 from lpart_ros.state.snapshot import read_snapshot

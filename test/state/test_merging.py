@@ -6,8 +6,8 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from lpart_ros.bags.messages import frame_message
 from lpart_ros.learning import Perceiver
+from lpart_ros.messages.types import frame_message
 from support import keeping
 from support.inputs import START
 from support.keeping import EYE, MEMORIES, contents, drift, known, see, teach

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from lpart_ros.bags.messages import frame_message
+from lpart_ros.messages.types import frame_message
 from support.formats import detections
 from support.inputs import START
 from support.keeping import contents

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from lpart_ros.learning import Learner, Perceiver, Pipeline
+from lpart_ros.learning import Learner, Perceiver
 from lpart_ros.memory import Lpart
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import Settings
+from lpart_ros.stream.pipeline import Pipeline
 from support.inputs import COLOURS, START, PlainEncoder, audio, flat, image
 
 

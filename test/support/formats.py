@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import soundfile
 
-from lpart_ros.bags.messages import header, new, typestore
+from lpart_ros.messages.types import header, new, typestore
 from support.inputs import START, image
 
 PLAIN = [name + bits for name in ("rgb", "bgr", "rgba", "bgra") for bits in ("8", "16")]

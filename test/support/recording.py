@@ -2,7 +2,7 @@
 
 from rosbags import rosbag1, rosbag2
 
-from lpart_ros.bags.messages import TEXT, TYPED_AUDIO, frame_message, new, typestore
+from lpart_ros.messages.types import TEXT, TYPED_AUDIO, frame_message, new, typestore
 from lpart_ros.sensors.stamps import SECOND
 from support.inputs import PERIOD, START, flat
 

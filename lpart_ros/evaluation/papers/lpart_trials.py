@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from lpart_ros.datasets.streams import Stream, draw_stream
 from lpart_ros.evaluation.baselines import NearestMean
 from lpart_ros.evaluation.papers.published import NSYNTH_NOTES
 from lpart_ros.evaluation.papers.runner import ARRAYS, Result
 from lpart_ros.evaluation.papers.study import Study
 from lpart_ros.evaluation.splits import Bench, Model, Splits
 from lpart_ros.memory import Fam, Glart, Lpart
+from lpart_ros.sources.datasets.streams import Stream, draw_stream
 
 ALL = 1.0
 """The share of the labels that the paper's encoder sees."""

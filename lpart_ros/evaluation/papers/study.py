@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from lpart_ros.datasets import Dataset, Split, open_dataset
 from lpart_ros.errors import InputError
 from lpart_ros.evaluation.splits import Bench, Splits
 from lpart_ros.files import write_atomically
 from lpart_ros.settings import Settings, load_preset
+from lpart_ros.sources.datasets import Dataset, Split, open_dataset
 
 DECISIVE = ("sound.", "lpart.", "glart.", "train.", "arlet.")
 QUICK_SAMPLES = 600

@@ -16,7 +16,7 @@ from joblib.parallel import ParallelBackendBase
 
 from lpart_ros.errors import LpartError, one_line
 from lpart_ros.evaluation.parallel.clusters import Cluster
-from lpart_ros.evaluation.parallel.errands import VERSION
+from lpart_ros.evaluation.parallel.worker_tasks import VERSION
 
 
 class ClusterBackend(ParallelBackendBase):  # type: ignore[misc]
@@ -70,7 +70,7 @@ def _errand() -> Callable[[str, bytes, bytes], bytes | str]:
 
     def errand(version: str, call: bytes, data: bytes) -> bytes | str:
         try:
-            from lpart_ros.evaluation.parallel.errands import serve
+            from lpart_ros.evaluation.parallel.worker_tasks import serve
 
             return serve(version, call, data)
         except ImportError as error:

@@ -16,7 +16,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from lpart_ros.errors import LpartError
 from lpart_ros.evaluation.parallel.backend import ClusterBackend
 from lpart_ros.evaluation.parallel.clusters import connect
-from lpart_ros.evaluation.parallel.errands import run_alone
+from lpart_ros.evaluation.parallel.worker_tasks import run_alone
 from lpart_ros.progress import progress_bar
 
 T = TypeVar("T")

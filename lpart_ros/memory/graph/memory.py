@@ -8,16 +8,16 @@ from dataclasses import replace
 from lpart_ros.arrays import Floats, Tree
 from lpart_ros.memory.base import CheckedMemory
 from lpart_ros.memory.checks import check_classes
-from lpart_ros.memory.graph.atlas import FEW
+from lpart_ros.memory.graph.calibrator import Calibrator
+from lpart_ros.memory.graph.diffusion import FEW
 from lpart_ros.memory.graph.exemplars import (
     Exemplar,
     Exemplars,
     export_exemplars,
     restore_exemplars,
 )
-from lpart_ros.memory.graph.judge import Judge
+from lpart_ros.memory.graph.fit import GraphFit
 from lpart_ros.memory.graph.nodes import Nodes
-from lpart_ros.memory.graph.survey import Survey
 from lpart_ros.memory.protocol import Prediction
 from lpart_ros.settings import GraphSettings
 
@@ -44,9 +44,9 @@ class ConceptGraph(CheckedMemory):
         self._nodes = Nodes(0, 0)
         self._exemplars = Exemplars(self._settings.exemplars)
         self._events = self._next_survey = self._earliest_survey = self._surveyed = 0
-        self._current: Survey | None = None
-        self._coming: Survey | None = None
-        self._judge: Judge | None = None
+        self._current: GraphFit | None = None
+        self._coming: GraphFit | None = None
+        self._calibrator: Calibrator | None = None
 
     def __len__(self) -> int:
         """Return the number of nodes."""
@@ -73,7 +73,7 @@ class ConceptGraph(CheckedMemory):
 
     def tune(self, **settings: float) -> None:
         """Change the settings that say what is `certain`."""
-        self._settings, self._judge = self._settings.updated(settings), None
+        self._settings, self._calibrator = self._settings.updated(settings), None
         self._settle()
 
     def join(self, other: ConceptGraph) -> None:
@@ -103,7 +103,7 @@ class ConceptGraph(CheckedMemory):
         self._length = self._nodes.means.shape[1]
         self._exemplars = Exemplars(settings.exemplars, restore_exemplars(tree["exemplars"]))
         self._events, self._next_survey, self._earliest_survey, self._surveyed = tree["schedule"]
-        surveys = [Survey.restore(survey, settings) for survey in tree["surveys"]]
+        surveys = [GraphFit.restore(survey, settings) for survey in tree["surveys"]]
         self._current, self._coming = [*surveys, None, None][:2]
         self._settle()
 
@@ -129,10 +129,12 @@ class ConceptGraph(CheckedMemory):
         if not len(self):
             return [Prediction() for _ in xs]
         nodes = [self._nodes.nearest(x) for x in xs]
-        if self._judge is None:
+        if self._calibrator is None:
             return [Prediction(node=node) for node in nodes]
         blocks = (slice(start, start + BLOCK) for start in range(0, len(xs), BLOCK))
-        return [answer for rows in blocks for answer in self._judge.answer(xs[rows], nodes[rows])]
+        return [
+            answer for rows in blocks for answer in self._calibrator.answer(xs[rows], nodes[rows])
+        ]
 
     def _influence(self, x: Floats) -> float:
         return self._current.readout().influence(x) if self._current else 1.0
@@ -156,7 +158,7 @@ class ConceptGraph(CheckedMemory):
         self._count_event()
 
     def _count_event(self) -> None:
-        """Survey more and more rarely, and give a larger fit more time."""
+        """GraphFit more and more rarely, and give a larger fit more time."""
         self._events += 1
         if self._events >= self._next_survey:
             nodes = self._nodes
@@ -166,7 +168,7 @@ class ConceptGraph(CheckedMemory):
             # Unless a label calls for one, a survey waits until its cost a sample is small.
             thrifty = min(max(len(self) ** 2 // 4000, MIN_INTERVAL), self._events // 8)
             means, links = nodes.means[: len(self)].copy(), nodes.links[: len(self)].copy()
-            self._coming = Survey(
+            self._coming = GraphFit(
                 means, links, list(self._exemplars), self._events + delay, self._settings
             )
             self._surveyed, self._earliest_survey = (
@@ -177,7 +179,7 @@ class ConceptGraph(CheckedMemory):
         if self._coming and self._events >= self._coming.due:
             self._current, self._coming = self._coming, None
 
-    def _surveys(self) -> list[Survey]:
+    def _surveys(self) -> list[GraphFit]:
         return [survey for survey in (self._current, self._coming) if survey]
 
     def _relabel(self, exemplars: list[Exemplar]) -> None:
@@ -190,8 +192,8 @@ class ConceptGraph(CheckedMemory):
         """Bring the answers up to date. A survey that a batch has outrun is never fitted."""
         readout = self._current.readout() if self._current else None
         if not (readout and readout.classes):
-            self._judge = None
-        elif not (self._judge and self._judge.is_for(readout)):
-            self._judge = Judge(readout, self._settings)
+            self._calibrator = None
+        elif not (self._calibrator and self._calibrator.is_for(readout)):
+            self._calibrator = Calibrator(readout, self._settings)
         if self._coming:
             self._coming.start()

@@ -15,7 +15,7 @@ from lpart_ros.sensors.images.regions import Region, size_of
 from lpart_ros.sensors.images.sizes import Size, shrink
 
 __all__ = [
-    "Lens",
+    "FrameDecoder",
     "Region",
     "Size",
     "decode_file",
@@ -49,7 +49,7 @@ def frame_size(message: Any) -> Size:
 
 
 @dataclass(frozen=True)
-class Lens:
+class FrameDecoder:
     """What an encoder of this size is shown of each frame: all, or a fixed region."""
 
     size: Size

@@ -1,7 +1,0 @@
-"""Reading and writing bags, with no ROS installed."""
-
-from lpart_ros.bags.messages import Message
-from lpart_ros.bags.reader import Bag, is_bag
-from lpart_ros.bags.writer import write_bag
-
-__all__ = ["Bag", "Message", "is_bag", "write_bag"]

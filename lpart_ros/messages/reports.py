@@ -1,0 +1,62 @@
+"""What a learner says, as messages."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lpart_ros.learning import Event, Found, Named, Seen, Taught, Things
+from lpart_ros.memory import Prediction
+from lpart_ros.messages.types import Message, duration_message, header, new, region_message
+
+REPORTS = {
+    Seen: ("prediction", "lpart_msgs/msg/Prediction"),
+    Event: ("event", "lpart_msgs/msg/Event"),
+    Taught: ("taught", "lpart_msgs/msg/Taught"),
+    Named: ("objects", "lpart_msgs/msg/Objects"),
+    Found: ("found", "lpart_msgs/msg/Objects"),
+}
+"""Each outcome's topic, under the learner's name, and type."""
+
+
+Report = Seen | Event | Taught | Named | Found
+
+
+def report(outcome: Report, time: int) -> Message:
+    """Return an outcome's message."""
+    _, message_type = REPORTS[type(outcome)]
+    if isinstance(outcome, Seen):
+        sample = outcome.sample
+        return Message(
+            time, message_type, _prediction(outcome.prediction, sample.stamp, sample.frame_id)
+        )
+    place = outcome.stamp, outcome.frame_id
+    if isinstance(outcome, Things):
+        fields: dict[str, Any] = dict(zip(("width", "height"), outcome.size, strict=True))
+        fields["objects"] = object_messages(outcome)
+    elif isinstance(outcome, Event):
+        fields = {name: vars(outcome)[name] for name in ("label", "began", "confidence", "id")}
+        fields["region"] = region_message(outcome.region)
+        fields["duration"] = duration_message(outcome.duration)
+    else:
+        fields = {name: vars(outcome)[name] for name in ("id", "label", "error")}
+    return Message(time, message_type, new(message_type, header=header(*place), **fields))
+
+
+def object_messages(things: Things) -> list[Any]:
+    """Return an Object for each thing."""
+    return [
+        new(
+            "lpart_msgs/msg/Object",
+            region=region_message(thing.region),
+            detected=thing.detected,
+            id=thing.id,
+            prediction=_prediction(thing.prediction, things.stamp, things.frame_id),
+        )
+        for thing in things.things
+    ]
+
+
+def _prediction(answer: Prediction, stamp: int, frame_id: str) -> Any:
+    scores = [new("lpart_msgs/msg/Score", label=y, score=p) for y, p in answer.scores.items()]
+    fields = vars(answer) | {"label": answer.label or "", "scores": scores}
+    return new(REPORTS[Seen][1], header=header(stamp, frame_id), **fields)

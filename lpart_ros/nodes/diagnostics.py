@@ -1,0 +1,94 @@
+"""How a node is doing: its warnings, and its status on /diagnostics."""
+
+from __future__ import annotations
+
+import re
+import statistics
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from lpart_ros.errors import InputError, one_line
+from lpart_ros.stream.pipeline import Pipeline
+
+THROTTLE = 5.0  # Seconds between two warnings of one kind, and for which one shows in the status.
+
+
+class Diagnostics:
+    """Rates and latencies are those since the last report. Drops are counted from the start."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self.received = self.lost = self._skipped = self._refused = 0
+        self._latencies: list[float] = []
+        self._since = time.monotonic()
+        self._warned: dict[str, float] = {}
+        self._trouble = -THROTTLE, ""
+
+    def answered(self, arrival: int) -> None:
+        """Count an answer to input that came at this system time."""
+        self._latencies.append(max(time.time_ns() - arrival, 0) / 1e6)
+
+    def refuse(self, text: str) -> None:
+        """Count a message that could not be used, and warn of it."""
+        self._refused += 1
+        self._trouble = time.monotonic(), text
+        self.warn(text)
+
+    def warn(self, text: str) -> None:
+        """Throttle each cause apart, so that a frequent one does not hide the others."""
+        cause, now = re.sub(r"'.*'|[\d.]+", "", text)[:48], time.monotonic()
+        self._warned = {key: at for key, at in self._warned.items() if now - at < THROTTLE}
+        if cause not in self._warned:
+            self._warned[cause] = now
+            self._node.get_logger().warning(text)
+
+    @contextmanager
+    def surviving(self) -> Iterator[None]:
+        """Whatever goes wrong with one message, give the next its turn."""
+        try:
+            yield
+        except InputError as error:
+            self.refuse(f"refused {error}")
+        except Exception as error:
+            self.refuse(f"dropped a message after {type(error).__name__}: {one_line(error)}")
+
+    @contextmanager
+    def advancing(self, pipeline: Pipeline) -> Iterator[None]:
+        """Survive a pipeline's work, and count what it skips."""
+        before = pipeline.skipped
+        with self.surviving():
+            yield
+        self._skipped += pipeline.skipped - before
+
+    def report(self, facts: Mapping[str, object], error: str, warning: str) -> None:
+        """Publish the status."""
+        now, latencies = time.monotonic(), self._latencies or [0.0]
+        refused_at, refusal = self._trouble
+        if now - refused_at < THROTTLE:
+            warning = warning or refusal
+        values = {
+            **facts,
+            "input rate (Hz)": f"{self.received / (now - self._since):.1f}",
+            "output rate (Hz)": f"{len(self._latencies) / (now - self._since):.1f}",
+            "median latency (ms)": f"{statistics.median(latencies):.1f}",
+            "worst latency (ms)": f"{max(latencies):.1f}",
+            "skipped": self._skipped,
+            "lost": self.lost,
+            "refused": self._refused,
+        }
+        self._since, self.received, self._latencies = now, 0, []
+        status = DiagnosticStatus(
+            level=getattr(DiagnosticStatus, "ERROR" if error else "WARN" if warning else "OK"),
+            name=self._node.get_fully_qualified_name(),
+            message=error or warning or "running",
+            hardware_id=str(facts.get("device", "")),
+            values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
+        )
+        array = DiagnosticArray(status=[status])
+        array.header.stamp = self._node.get_clock().now().to_msg()
+        self._publisher.publish(array)

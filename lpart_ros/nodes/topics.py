@@ -1,0 +1,122 @@
+"""Where one stream is answered and taught: a `Pipeline` between topics."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from lpart_msgs import msg
+from std_msgs.msg import Empty
+
+from lpart_ros.learning import Event, Found, Label, Outcome, Question, Refused, Seen, Taught
+from lpart_ros.messages.reports import REPORTS, report
+from lpart_ros.messages.types import DETECTIONS, LABEL_TOPICS
+from lpart_ros.nodes.diagnostics import Diagnostics
+from lpart_ros.nodes.display import Display
+from lpart_ros.nodes.endpoints import Endpoints
+from lpart_ros.nodes.message_queue import ReceivedMessage
+from lpart_ros.nodes.messages import current_message, message_class, question_message
+from lpart_ros.nodes.services import offer_services
+from lpart_ros.nodes.subscription import DEEP, LATCHED, AutoQosSubscription
+from lpart_ros.state import Keeper
+from lpart_ros.stream.detections import Detections
+from lpart_ros.stream.pipeline import Pipeline
+
+IDLE = 0.05  # Seconds for which a topics with no batch is passed over.
+
+
+class LearnerTopics:
+    """Several topics may share a keeper. That of a `robot` undoes only its own labels."""
+
+    def __init__(
+        self,
+        endpoints: Endpoints,
+        pipeline: Pipeline,
+        keeper: Keeper,
+        diagnostics: Diagnostics,
+        robot: str = "",
+    ) -> None:
+        self.endpoints, self.pipeline = endpoints, pipeline
+        self._keeper, self._diagnostics = keeper, diagnostics
+        self._origin = f" from {robot}" if robot else ""
+        self._display = Display(endpoints, pipeline)
+        self._own: list[str] | None = [] if robot else None
+        offer_services(endpoints, keeper, not pipeline.feed.skips, self._own)
+        self._reports = {
+            outcome: endpoints.publisher(message_class(kind), topic, DEEP)
+            for outcome, (topic, kind) in REPORTS.items()
+            if pipeline.decoder or outcome in (Seen, Event, Taught)
+        }
+        self._current = endpoints.publisher(msg.Current, "current", LATCHED)
+        self._current.publish(msg.Current())
+        self._questions = endpoints.publisher(msg.Question, "question", LATCHED)
+        self._handled = endpoints.publisher(Empty, "handled", DEEP)
+        self._unhandled = self._arrival = 0
+        self._refusal, self._advanced = "", 0.0
+
+    def subscribers(self) -> list[AutoQosSubscription]:
+        """Subscribe to the labels and, for a camera, to a detector's boxes."""
+        node, prefix, quiet = self.endpoints.node, self.endpoints.prefix, bool(self._origin)
+        subscribers = [
+            AutoQosSubscription(
+                node, f"{prefix}/{topic}", [message_type], DEEP, "reliable", quiet=quiet
+            )
+            for message_type, topic in LABEL_TOPICS.items()
+        ]
+        if self.pipeline.decoder:
+            subscribers.append(
+                AutoQosSubscription(node, f"{prefix}/detections", [DETECTIONS], 10, lazy=True)
+            )
+        return subscribers
+
+    def take(self, received: ReceivedMessage, message: Any = None) -> None:
+        """Take a received, whose message may have been read already."""
+        self._unhandled += 1
+        message = message or received.read()
+        if received.type in LABEL_TOPICS:
+            self.pipeline.label(Label.from_message(message), received.time)
+        elif received.type == DETECTIONS:
+            self.pipeline.detect(Detections.from_message(message))
+        else:
+            self._arrival = received.wall_time
+            self.pipeline.receive(message, received.time)
+
+    def advance(self, now: int | None) -> None:
+        """Do the work that is due, and publish what comes of it."""
+        if now is not None and not self._unhandled and time.monotonic() < self._advanced + IDLE:
+            return
+        self._advanced = time.monotonic()
+        pipeline = self.pipeline
+        is_sought = pipeline.decoder and self._reports[Found].get_subscription_count()
+        pipeline.seeker = self._keeper.learner if is_sought else None
+        with self._diagnostics.advancing(pipeline):
+            for outcome in pipeline.advance(now):
+                self._publish(outcome)
+                self._display.note(outcome)
+            self._display.refresh()
+        count, self._unhandled = self._unhandled, 0
+        if count and self._handled.get_subscription_count():
+            for _ in range(count):
+                self._handled.publish(Empty())
+
+    def _publish(self, outcome: Outcome) -> None:
+        if isinstance(outcome, Question):
+            self._questions.publish(question_message(outcome))
+            return
+        if isinstance(outcome, Refused):
+            self._refusal = outcome.error
+            self._diagnostics.refuse(f"refused a message{self._origin}: {outcome.error}")
+            return
+        if isinstance(outcome, Taught) and outcome.error:
+            if self._refusal and not self.pipeline.latest:  # Its teacher may not see this log.
+                error = f"{outcome.error}. All input was refused: {self._refusal}"
+                outcome = replace(outcome, error=error)
+            self._diagnostics.warn(f"refused a label{self._origin}: {outcome.error}")
+        self._reports[type(outcome)].publish(report(outcome, 0).serialise())
+        if isinstance(outcome, Seen):
+            self._diagnostics.answered(self._arrival)
+        elif isinstance(outcome, Event):
+            self._current.publish(current_message(outcome))
+        elif isinstance(outcome, Taught) and outcome.id and self._own is not None:
+            self._own.append(outcome.id)

@@ -1,0 +1,1 @@
+"""Bags, data sets and label files, as streams of messages."""

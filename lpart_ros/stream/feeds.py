@@ -1,0 +1,91 @@
+"""A sensor's messages as observations: stamped frames or windows that are not yet decoded."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import cv2
+import numpy as np
+
+from lpart_ros.arrays import Pixels
+from lpart_ros.encoders.inputs import Signal
+from lpart_ros.errors import InputError
+from lpart_ros.learning.records import Percept, Sample
+from lpart_ros.sensors.images import Size, decode_file, decode_image
+from lpart_ros.sensors.stamps import SECOND
+
+GRACE = SECOND  # How much later than usual a message may be before its stream counts as stopped.
+MAX_CHUNK = 2 * SECOND  # Longer chunks are whole clips, and say nothing of when more will come.
+
+
+@dataclass(eq=False)
+class Observation:
+    """A frame, or a window of sound. It holds its raw data until it has samples."""
+
+    start: int
+    """Where the time that it stands for begins. For a frame, that is its stamp."""
+    stamp: int
+    frame_id: str
+    size: int
+    read: Callable[[], Signal | Percept] | None
+    samples: tuple[Sample, ...] = ()
+    fault: str = ""
+    """Why it has neither data nor samples."""
+    message: Any = None
+    """A frame's message, while that is kept for boxes to be cut from."""
+    shown: tuple[bytes, Size] | None = None
+    """The JPEG in which a person saw it, and its true size. That is kept for longer."""
+
+    def whole(self) -> Pixels:
+        """Return a frame at its own size."""
+        if self.message is not None:
+            return decode_image(self.message)
+        if self.shown is None:
+            raise InputError(self.fault or "that frame is no longer kept whole; be quicker")
+        jpeg, size = self.shown
+        return np.asarray(cv2.resize(decode_file(np.frombuffer(jpeg, np.uint8)), size), np.uint8)
+
+
+class Reading(NamedTuple):
+    """A message's stamp, or 0; its frame id; and its image message or its sound."""
+
+    stamp: int
+    frame_id: str
+    content: Any
+
+
+class Feed(Protocol):
+    """What differs between a camera and a microphone."""
+
+    noun: str
+    """What an observation is called in a message to the user."""
+    skips: bool
+    """Whether only the newest of the observations that wait is encoded."""
+    is_thinned: bool
+    """Whether frames are left out before they come here, so that the newest may be stale."""
+
+    @property
+    def position(self) -> int:
+        """The stamp up to which every observation has been given."""
+
+    @property
+    def period(self) -> int:
+        """The usual time between observations, or 0 while that is unknown."""
+
+    @property
+    def patience(self) -> int:
+        """How long after its last message the stream counts as stopped."""
+
+    def open(self, message: Any) -> Reading | None:
+        """Return what a message brings, if anything. A refusal leaves the stream as it was."""
+
+    def receive(self, given: Reading, now: int) -> list[Observation]:
+        """Take that. `now` stands in for a stamp of zero."""
+
+    def flush(self) -> list[Observation]:
+        """Return what was held back for input that has not come."""
+
+    def latest(self) -> tuple[int, int] | None:
+        """Return the span of stamps that a label with no stamp names."""

@@ -1,0 +1,109 @@
+"""The recent observations that a late label can still name."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+
+from lpart_ros.stream.feeds import Observation
+
+MAX_OBSERVATIONS = 30_000
+MAX_SPARED = 256
+MAX_WHOLE = 64_000_000  # Bytes.
+
+
+class History:
+    """Keeps observations for `window` nanoseconds, and undecoded ones within `budget` bytes.
+
+    Age is counted on a clock that follows the stamps while they advance, and the arrival times
+    when they stand still or jump back. So a bag ages alike at any speed of playing.
+    """
+
+    def __init__(self, window: int, budget: int) -> None:
+        self._window, self._budget = window, budget
+        self._entries: deque[tuple[int, Observation]] = deque()
+        self._undecoded: dict[Observation, None] = {}  # An ordered set.
+        self._spared: list[Observation] = []
+        self._passed = self._stride = 0
+        self._whole: deque[Observation] = deque()
+        self._bytes = self._whole_bytes = 0
+        self._arrival = 0
+        self.forgotten: Observation | None = None
+        """The last observation that grew too old."""
+
+    def __iter__(self) -> Iterator[Observation]:
+        """Yield the observations, newest first."""
+        yield from (observation for _, observation in reversed(self._entries))
+        yield from reversed(self._spared)
+
+    def add(self, observation: Observation, now: int) -> None:
+        """Append an observation that arrived at `now`."""
+        clock = 0
+        if self._entries:
+            clock, last = self._entries[-1]
+            advance = observation.stamp - last.stamp
+            clock += advance if advance > 0 else max(now - self._arrival, 0)
+        self._arrival = now
+        self._entries.append((clock, observation))
+        self._undecoded[observation] = None
+        self._bytes += observation.size
+
+    def rewind(self, stamp: int) -> None:
+        """Forget the newest observations, back to those from before `stamp`."""
+        while self._entries and self._entries[-1][1].stamp >= stamp:
+            self._uncount(self._entries.pop()[1])
+        if not self._entries:
+            self.forgotten = None
+
+    def release(self, observation: Observation, fault: str = "") -> None:
+        """Drop an observation's raw data."""
+        self._uncount(observation)
+        observation.read, observation.fault, observation.message = None, fault, None
+
+    def retire(self, observation: Observation) -> None:
+        """Take note that an observation is encoded. The last few frames stay whole, for boxes."""
+        self._uncount(observation)
+        observation.read = None
+        self._whole.append(observation)
+        self._whole_bytes += observation.size
+        while len(self._whole) > 1 and (
+            self._whole_bytes > MAX_WHOLE or not self._whole[0].message
+        ):
+            oldest = self._whole.popleft()
+            oldest.message, self._whole_bytes = None, self._whole_bytes - oldest.size
+
+    def trim(self, spare_from: int | None = None) -> None:
+        """Drop what is too old, and keep the budget. From `spare_from` on, some are spared."""
+        if self._spared and (spare_from is None or self._spared[0].stamp < spare_from):
+            kept = [o for o in self._spared if spare_from is not None and o.stamp >= spare_from]
+            self._spared = kept
+        while len(self._entries) > 1:
+            time, oldest = self._entries[0]
+            # Age counts from the last but one, so that a single wild stamp erases nothing.
+            young = self._entries[-2][0] - time <= self._window
+            if young and len(self._entries) <= MAX_OBSERVATIONS:
+                break
+            self.release(oldest)
+            self.forgotten = self._entries.popleft()[1]
+            if spare_from is not None and oldest.stamp >= spare_from and oldest.samples:
+                self._spare(oldest)
+        while self._bytes > self._budget:
+            self.release(
+                next(iter(self._undecoded)),
+                "it was skipped, and is no longer kept; label sooner, or raise frame_budget",
+            )
+
+    def _spare(self, observation: Observation) -> None:
+        """Keep an even choice of a span's observations, so that a long one takes no more room."""
+        if not self._spared:
+            self._passed, self._stride = 0, 1
+        if self._passed % self._stride == 0:
+            self._spared.append(observation)
+        self._passed += 1
+        if len(self._spared) > MAX_SPARED:
+            self._spared, self._stride = self._spared[::2], 2 * self._stride
+
+    def _uncount(self, observation: Observation) -> None:
+        if observation in self._undecoded:
+            del self._undecoded[observation]
+            self._bytes -= observation.size
