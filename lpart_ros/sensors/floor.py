@@ -12,6 +12,7 @@ from lpart_ros.settings import SoundSettings
 BLOCK = 0.025  # Seconds over which the level is measured: short enough for a clap to count.
 BANDS = (0, 500, 1500, 4000)  # Where they begin, in hertz. A beep is heard above a louder hum.
 STEADY = 3.0  # Decibels.
+LOUD = -50.0  # In dBFS. Until the floor has been measured, anything louder is sound.
 
 
 def measure(hop: Floats, rate: int) -> Doubles:
@@ -30,26 +31,33 @@ def measure(hop: Floats, rate: int) -> Doubles:
 
 
 class NoiseFloor:
-    """In each band, the quietest tenth of the recent hops. It starts from silence.
+    """In each band, the quietest tenth of the recent hops.
 
-    Where their middle third is steady, it is that, so that a motor's pauses do not count.
+    Where their middle third is steady, it is that, so that a motor's pauses do not count. The time
+    before the stream began counts as its quietest hop, so a microphone's gain does not matter.
     """
 
     def __init__(self, hop: float, settings: SoundSettings) -> None:
         self._settings = settings
-        length = round(settings.adaptation / hop)
-        self._recent = deque([np.full(1 + len(BANDS), -np.inf)] * length, length)
+        self._length = round(settings.adaptation / hop)
+        self._recent: deque[Doubles] = deque(maxlen=self._length)
 
     def is_sound(self, levels: Doubles) -> bool:
         """Return whether a hop with these levels stands out."""
         threshold = self._settings.silence
-        if self._recent:
-            ranks = (len(self._recent) * np.array([0.1, 0.35, 0.65])).astype(int)
-            quietest, low, high = np.sort(self._recent, axis=0)[ranks]
-            floor = np.where(high < low + STEADY, low, quietest)
-            threshold = np.maximum(threshold, floor + self._settings.margin)
+        if self._length:
+            threshold = np.maximum(threshold, self._floor(levels) + self._settings.margin)
         return bool(levels[0] >= self._settings.silence and (levels >= threshold).any())
 
     def add(self, levels: Doubles) -> None:
         """Take note of the next hop."""
         self._recent.append(levels)
+
+    def _floor(self, levels: Doubles) -> Doubles:
+        recent = list(self._recent)
+        if unheard := self._length - len(recent):
+            before = np.min([*recent, levels], axis=0).clip(max=LOUD - self._settings.margin)
+            recent += [before] * unheard
+        ranks = (self._length * np.array([0.1, 0.35, 0.65])).astype(int)
+        quietest, low, high = np.sort(recent, axis=0)[ranks]
+        return np.where(high < low + STEADY, low, quietest)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from lpart_ros.settings import SoundSettings
 MAX_JITTER = SECOND // 4  # A stamp further than this from the count of samples means a gap.
 MAX_DRIFT = SECOND // 50  # Nearer than that but further than this, the count is corrected.
 MAX_SOUND = 2 * SECOND  # "The latest sound" is at most this much of one that goes on.
+RANGE = 40.0  # Decibels below its loudest window at which a recording counts as silent.
 
 
 @dataclass(frozen=True)
@@ -127,3 +128,11 @@ def cut(sound: Sound, window: float, settings: SoundSettings) -> list[Window]:
     """Return the windows of a whole recording."""
     windower = Windower(window, settings)
     return windower.push(sound, 0) + windower.flush()
+
+
+def loudest_windows(sound: Sound, window: float, settings: SoundSettings) -> list[Sound]:
+    """Return a recording's windows, loudest first. However quiet it is, there is at least one."""
+    windows = cut(sound, window, replace(settings, silence=-200, adaptation=0))
+    loudest, *others = sorted(windows, key=lambda window: -window.level)
+    least = max(settings.silence, loudest.level - RANGE)
+    return [loudest.sound, *(other.sound for other in others if other.level >= least)]

@@ -105,7 +105,7 @@ class SoundSettings(Group):
     """How sound is cut into samples."""
 
     hop: float = setting(0.25, "Seconds from one window to the next.", (0.025, 10))
-    silence: float = setting(-50.0, "Sound below this level, in dBFS, is silence.", (-200, 0))
+    silence: float = setting(-90.0, "Sound below this level, in dBFS, is silence.", (-200, 0))
     adaptation: float = setting(
         20.0, "Seconds over which the noise floor is measured; 0 keeps none.", (0, 120)
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from lpart_ros.encoders.inputs import (
 )
 from lpart_ros.progress import progress_bar
 from lpart_ros.sensors.sound import Sound
-from lpart_ros.sensors.windows import cut
+from lpart_ros.sensors.windows import loudest_windows
 from lpart_ros.settings import Settings, SoundSettings, TrainSettings
 from lpart_ros.sources.datasets.dataset import Split
 
@@ -93,7 +93,4 @@ def thumbnail(split: Split, settings: Settings, index: int) -> Pixels:
 def _parts(signal: Signal, preprocessing: Input, settings: SoundSettings) -> list[Signal]:
     if isinstance(preprocessing, ImageInput) or not isinstance(signal, Sound):
         return [signal]
-    # A file is a sample however quiet it is, so at least its loudest window counts.
-    windows = cut(signal, preprocessing.window, replace(settings, silence=-200))
-    loudest, *others = sorted(windows, key=lambda window: -window.level)
-    return [loudest.sound, *(other.sound for other in others if other.level >= settings.silence)]
+    return loudest_windows(signal, preprocessing.window, settings)

@@ -130,7 +130,7 @@ def test_a_sound_file_is_one_sample_however_quiet_or_long(tmp_path):
     soundfile.write(folder / "quiet.wav", tone("low", 8000) / 1000, 8000)
     split, settings = open_dataset(str(tmp_path)).train, Settings()
     pictures = prepare(split, input_for(split, settings.train), settings)
-    assert (len(pictures.best), np.bincount(pictures.owners).tolist()) == (2, [12, 1])
+    assert (len(pictures.best), np.bincount(pictures.owners).tolist()) == (2, [12, 2])
     assert pictures.examples(["hum", None]).label_count == 1
 
 
