@@ -1,4 +1,4 @@
-"""Pictures to vectors. Importing this package, `inputs` or `protocol` does not load torch."""
+"""Signals to vectors. Importing this package, `inputs` or `protocol` does not load torch."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ from pathlib import Path
 
 from lpart_ros.encoders.backbones import DEFAULT_BACKBONES, Backbone, is_hub_name
 from lpart_ros.encoders.devices import choose_device
-from lpart_ros.encoders.protocol import Encoder
+from lpart_ros.encoders.protocol import Embedding, Encoder, EncoderSpec
 from lpart_ros.errors import SettingError
 from lpart_ros.files import expand
 from lpart_ros.settings import PRETRAINED, Settings
 
-__all__ = ["Encoder", "load_encoder", "open_encoder"]
+__all__ = ["Embedding", "Encoder", "EncoderSpec", "load_encoder", "open_encoder"]
 
 REMEDY = "make one with `lpart train SOURCE --out FILE`, and set encoder to FILE"
 

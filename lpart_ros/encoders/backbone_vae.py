@@ -1,4 +1,4 @@
-"""A small VAE on a trunk's vectors. It needs no labels, and suits LPART's and GLART's rules."""
+"""A small VAE on a backbone's vectors. It needs no labels, and suits LPART's and GLART's rules."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from lpart_ros.encoders import losses
 from lpart_ros.encoders.backbones import Backbone
 from lpart_ros.encoders.inputs import Input, describe_input, restore_input
 from lpart_ros.encoders.networks import HIDDEN
+from lpart_ros.encoders.protocol import Encoder, Outputs
 from lpart_ros.encoders.storage import OVER_BACKBONE, write_encoder
 from lpart_ros.encoders.training import batches, draw, optimise, step_count
 from lpart_ros.encoders.vae import LatentRange, fingerprint
@@ -46,7 +47,7 @@ class DenseAutoencoder(nn.Module):
 
     @torch.no_grad()
     def means(self, vectors: Floats) -> Floats:
-        """Return the latent mean of each of the trunk's vectors."""
+        """Return the latent mean of each of the backbone's vectors."""
         return np.asarray(self.encoder(self.standardise(vectors)).chunk(2, dim=1)[0].numpy())
 
 
@@ -55,19 +56,19 @@ def _dense(inputs: int, outputs: int) -> nn.Sequential:
 
 
 @dataclass(frozen=True)
-class BackboneVae:
+class BackboneVae(Encoder):
     """An `Encoder` whose vector is the latent mean, from 0 to 1."""
 
-    trunk: Backbone
+    backbone: Encoder
     network: DenseAutoencoder
     range: LatentRange
     labels: int = 0
 
     @classmethod
     def fit(
-        cls, trunk: Backbone, vectors: Floats, settings: TrainSettings, seed: int, progress: bool
+        cls, backbone: Encoder, vectors: Floats, settings: TrainSettings, seed: int, progress: bool
     ) -> BackboneVae:
-        """Train on vectors that the trunk gave."""
+        """Train on vectors that the backbone gave."""
         network = DenseAutoencoder(vectors.shape[1], settings.latent_size, seed)
         network.centre[:] = torch.from_numpy(vectors.mean(0))
         network.scale.fill_(float(np.sqrt(vectors.var(0).mean())) + 1e-6)
@@ -83,32 +84,32 @@ class BackboneVae:
 
         steps = step_count(len(vectors), settings)
         optimise(network, lambda: (vectors[next(order)],), negative_elbo, steps, settings, progress)
-        return cls(trunk, network, LatentRange.around(network.means(vectors)))
-
-    @property
-    def input(self) -> Input:
-        """The trunk's."""
-        return self.trunk.input
-
-    @property
-    def hardware(self) -> str:
-        """Where the trunk runs."""
-        return self.trunk.hardware
+        return cls(backbone, network, LatentRange.around(network.means(vectors)))
 
     @cached_property
-    def identity(self) -> str:
-        """A hash of everything that decides a vector."""
-        return fingerprint([self.trunk.identity, vars(self.range)], self.network)
+    def input(self) -> Input:  # type: ignore[override]
+        """The backbone's."""
+        return self.backbone.input
 
-    def encode(self, pictures: Pixels) -> Floats:
+    @cached_property
+    def hardware(self) -> str:  # type: ignore[override]
+        """Where the backbone runs."""
+        return self.backbone.hardware
+
+    @cached_property
+    def identity(self) -> str:  # type: ignore[override]
+        """A hash of everything that decides a vector."""
+        return fingerprint([self.backbone.identity, vars(self.range)], self.network)
+
+    def run(self, pictures: Pixels) -> Outputs:
         """Return one row for each picture of a batch."""
-        return self.range.normalise(self.network.means(self.trunk.encode(pictures)))
+        return [self.range.normalise(self.network.means(self.backbone.encode(pictures)))]
 
     def save(self, path: Path) -> None:
-        """Write the VAE. The trunk is only named."""
+        """Write the VAE. The backbone is only named."""
         description = {
             "format": OVER_BACKBONE,
-            "trunk": {"name": self.trunk.name, "identity": self.trunk.identity},
+            "trunk": {"name": self.backbone.name, "identity": self.backbone.identity},
             "input": describe_input(self.input),
             "range": vars(self.range),
         }
@@ -122,9 +123,9 @@ class BackboneVae:
         span, name = LatentRange.restore(**description["range"]), description["trunk"]["name"]
         network = DenseAutoencoder(len(weights["centre"]), len(span.centre))
         network.load_state_dict(weights)
-        trunk = Backbone.load(
+        backbone = Backbone.load(
             name, settings, restore_input(description["input"], for_backbone=True)
         )
-        if trunk.identity != description["trunk"]["identity"]:
+        if backbone.identity != description["trunk"]["identity"]:
             raise InputError(f"{name} has changed since this encoder was trained; train it again")
-        return cls(trunk, network, span)
+        return cls(backbone, network, span)

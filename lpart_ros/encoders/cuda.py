@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import torch
@@ -16,7 +17,7 @@ from lpart_ros.errors import one_line
 
 Function = Callable[..., Sequence[Tensor]]
 
-REHEARSALS = 3  # Plain calls, in which libraries and optimisers set themselves up.
+WARM_UP_CALLS = 3  # Plain calls, in which libraries and optimisers set themselves up.
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ class Recorded:
         self._inputs = self._inputs or [torch.tensor(array).pin_memory() for array in arrays]
         for pinned, array in zip(self._inputs, arrays, strict=True):
             pinned.numpy()[...] = array
-        if self.calls == REHEARSALS:
+        if self.calls == WARM_UP_CALLS:
             self._record()
         self._stream.wait_stream(torch.cuda.current_stream(self._device))  # For new weights.
         with torch.cuda.stream(self._stream):
@@ -70,16 +71,17 @@ class Recorded:
 
 
 def inference(function: Function, device: str) -> Callable[[Pixels], list[NDArray[Any]]]:
-    """Return a function of a batch of pictures. For one picture, it is recorded at first use."""
+    """Return a function of a batch of pictures. For one picture, each size is recorded once."""
     function = torch.no_grad()(function)
-    single, lock = Recorded(function, device), threading.Lock()
+    recorded, lock = cache(lambda _shape: Recorded(function, device)), threading.Lock()
 
     def run(pictures: Pixels) -> list[NDArray[Any]]:
         if len(pictures) != 1:
             batch = torch.tensor(pictures).pin_memory().to(device, non_blocking=True)
             return [output.cpu().numpy() for output in function(batch)]
         with lock:
-            while single.calls < REHEARSALS:
+            single = recorded(pictures.shape)
+            while single.calls < WARM_UP_CALLS:
                 single(pictures)
             return single(pictures)
 

@@ -53,7 +53,7 @@ class ImageInput:
 
 @dataclass(frozen=True)
 class FrameInput(ImageInput):
-    """The whole frame, `size` wide and `height` high, for a trunk."""
+    """The whole frame, `size` wide and `height` high, for a backbone."""
 
     height: int
 
@@ -65,7 +65,7 @@ class FrameInput(ImageInput):
     def _resize(self, frame: Pixels) -> Any:
         if frame.shape[0] >= self.height or frame.shape[1] >= self.size:
             return super()._resize(frame)
-        # Area averaging would enlarge it to blocks, which a trunk takes for the content.
+        # Area averaging would enlarge it to blocks, which a backbone takes for the content.
         return cv2.resize(frame, self.shape[1::-1], interpolation=cv2.INTER_CUBIC)
 
 

@@ -15,7 +15,7 @@ from lpart_ros.errors import InputError, LpartError, one_line
 from lpart_ros.files import write_atomically
 
 PLAIN, OVER_BACKBONE = 1, 2
-"""The formats: a VAE on pictures, and one on a trunk's vectors."""
+"""The formats: a VAE on pictures, and one on a backbone's vectors."""
 METADATA_KEY = "lpart_ros"
 
 

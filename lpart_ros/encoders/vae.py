@@ -18,6 +18,7 @@ from lpart_ros.arrays import Floats, Pixels
 from lpart_ros.encoders.devices import describe_device
 from lpart_ros.encoders.inputs import Input, describe_input, restore_input
 from lpart_ros.encoders.networks import Autoencoder
+from lpart_ros.encoders.protocol import Encoder, Outputs
 from lpart_ros.encoders.storage import PLAIN, write_encoder
 from lpart_ros.errors import SettingError
 
@@ -67,13 +68,13 @@ class LatentRange:
 
 
 @dataclass(frozen=True)
-class Vae:
+class Vae(Encoder):
     """An `Encoder` whose vector is the class part of the latent mean, μ_d, from 0 to 1."""
 
     input: Input
     network: Autoencoder
     range: LatentRange
-    labels: int
+    labels: int = 0
 
     @classmethod
     def around(
@@ -89,18 +90,18 @@ class Vae:
         return cls(preprocessing, network, LatentRange.around(latents[:, :length]), labels)
 
     @cached_property
-    def identity(self) -> str:
+    def identity(self) -> str:  # type: ignore[override]
         """A hash of everything that decides a vector."""
         return fingerprint([describe_input(self.input), vars(self.range)], self.network.encoder)
 
-    @property
-    def hardware(self) -> str:
+    @cached_property
+    def hardware(self) -> str:  # type: ignore[override]
         """Where it runs, in words."""
         return describe_device(self.network.device)
 
-    def encode(self, pictures: Pixels) -> Floats:
+    def run(self, pictures: Pixels) -> Outputs:
         """Return one row for each picture of a batch."""
-        return self.range.normalise(self._means(pictures))
+        return [self.range.normalise(self._means(pictures))]
 
     @cached_property
     def _means(self) -> Callable[[Pixels], Floats]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -81,12 +81,16 @@ class ArtMemory(CheckedMemory):
         """Change the settings that say what is `certain`."""
         self._shared = self._shared.updated(settings)
 
+    def check_room(self, labels: Iterable[str | None]) -> None:
+        """Refuse labels that would make too many classes."""
+        check_classes(self.classes, labels, MAX_CLASSES, "merge or forget some")
+
     def join(self, other: ArtMemory) -> None:
         """Copy the nodes whose middle matches no node here, with what they were lent."""
         new = np.arange(len(other))
         if self._nodes and len(other):
             new = new[self._read(np.ascontiguousarray(other.centres()))[:, WINNER_RANK] <= 0]
-        check_classes(self.classes, other.classes, MAX_CLASSES, "merge or forget some")
+        self.check_room(other.classes)
         columns = [self.density.column(name) for name in other.classes]
         for node in new.tolist():
             self._make_room(other._length)
@@ -115,7 +119,7 @@ class ArtMemory(CheckedMemory):
         self.weights[: len(tree["weights"]), : self._nodes] = tree["weights"]
 
     def _name(self, row: Floats, label: str, label_id: str | None) -> None:
-        check_classes(self.classes, [label], MAX_CLASSES, "merge or forget some")
+        self.check_room([label])
         if not (self._nodes and self._teach(row[0], label, label_id)):
             self._absorb(row, [None])
             self._teach(row[0], label, label_id)
@@ -129,7 +133,7 @@ class ArtMemory(CheckedMemory):
     ) -> None:
         known: Mapping[Any, int] = self.density.classes
         if new := [y for y in dict.fromkeys(labels) if y is not None and y not in known]:
-            check_classes(known, new, MAX_CLASSES, "merge or forget some")
+            self.check_room(new)
             for label in new:
                 self.density.column(label)
         columns = np.array([known.get(label, -1) for label in labels], np.int64)

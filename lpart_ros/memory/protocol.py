@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -53,6 +53,9 @@ class Memory(Protocol):
 
     def spell(self, label: str) -> str:
         """Check a label, and return the name of its class, which may differ in case."""
+
+    def check_room(self, labels: Iterable[str | None]) -> None:
+        """Raise `InputError` if these labels would make too many classes."""
 
     def learn_one(
         self, x: ArrayLike, label: str | None = None, stamp: float | None = None, source: str = ""

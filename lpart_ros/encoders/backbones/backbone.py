@@ -2,32 +2,34 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from dataclasses import dataclass
+from typing import ClassVar
 
-from lpart_ros.arrays import Floats, Pixels
+from lpart_ros.arrays import Pixels
 from lpart_ros.encoders.backbones.hub import ModelFiles
 from lpart_ros.encoders.backbones.runtimes import Runtime, gpu_runtime, onnx_runtime
 from lpart_ros.encoders.devices import CPU, choose_device, describe_device
 from lpart_ros.encoders.inputs import FrameInput, Input, WhisperInput, describe_input
+from lpart_ros.encoders.protocol import Encoder, Outputs
 from lpart_ros.files import expand
 from lpart_ros.settings import BackboneSettings, Settings
 
-POOLING = 1  # Raise this when `networks.py` gives other vectors.
+VERSIONS = {"image": 1, "sound": 1}  # Raise one when `networks.py` gives other vectors for it.
 
 
-@dataclass(frozen=True)
-class Backbone:
+@dataclass(frozen=True, kw_only=True)
+class Backbone(Encoder):
     """An `Encoder` that needs no training."""
 
-    name: str
-    """The hub's name for it, or its folder."""
+    takes_batches: ClassVar[bool] = True
     input: Input
     identity: str
+    patch: int
+    name: str
+    revision: str
+    version: int
     hardware: str
     runtime: Runtime
-    labels: int = 0
 
     @classmethod
     def load(cls, name: str, settings: Settings, preprocessing: Input | None = None) -> Backbone:
@@ -35,18 +37,29 @@ class Backbone:
         device = choose_device(settings.device)
         files = ModelFiles.find(name)
         preprocessing = preprocessing or _input_for(files, settings.trunk)
-        recipe = [files.digest(), files.normalisation, describe_input(preprocessing), POOLING]
-        identity = hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:16]
+        version = VERSIONS[files.kind]
+        identity = files.fingerprint(describe_input(preprocessing), version)
         if device == CPU:
-            runtime = onnx_runtime(files, preprocessing, identity, settings.trunk)
+            # One exported image network serves every size.
+            key = files.fingerprint(version) if files.patch else identity
+            runtime = onnx_runtime(files, preprocessing, key, settings.trunk)
         else:
             runtime = gpu_runtime(files, preprocessing, device, settings.trunk)
-        name = str(files.folder.resolve()) if expand(name).is_dir() else name
-        return cls(name, preprocessing, identity, describe_device(device), runtime)
+        is_folder = expand(name).is_dir()
+        return cls(
+            input=preprocessing,
+            identity=identity,
+            patch=files.patch,
+            name=str(files.folder.resolve()) if is_folder else name,
+            revision="" if is_folder else files.folder.name,
+            version=version,
+            hardware=describe_device(device),
+            runtime=runtime,
+        )
 
-    def encode(self, pictures: Pixels) -> Floats:
-        """Return one row for each picture of a batch."""
-        return self.runtime(pictures)[0]
+    def run(self, pictures: Pixels) -> Outputs:
+        """Return the vectors of a batch and, for images, the patches."""
+        return self.runtime(pictures)
 
 
 def _input_for(files: ModelFiles, settings: BackboneSettings) -> Input:

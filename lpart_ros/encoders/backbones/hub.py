@@ -8,6 +8,7 @@ import logging
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,11 @@ from lpart_ros.errors import InputError, one_line
 from lpart_ros.files import expand
 
 DEFAULT_BACKBONES = {"image": "facebook/dinov2-small", "sound": "openai/whisper-tiny"}
+REVISIONS = {
+    "facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+}
+"""The default models' commits, so that a change on the hub changes no robot."""
 KINDS = {
     "dinov2": "image",
     "dinov2_with_registers": "image",
@@ -24,6 +30,7 @@ KINDS = {
 }
 """The architectures that can be used. None runs code from the model's folder."""
 CONFIG, PREPROCESSING, WEIGHTS = "config.json", "preprocessor_config.json", "model.safetensors"
+RESNET_STRIDE = 32
 
 log = logging.getLogger(__name__)
 
@@ -67,8 +74,18 @@ class ModelFiles:
             self.preprocessing.get("image_std", [0.229, 0.224, 0.225]),
         )
 
-    def digest(self) -> str:
-        """Return a hash of the weights."""
+    @property
+    def patch(self) -> int:
+        """The pixels from one patch, or one cell of a ResNet's last feature map, to the next."""
+        return int(self.config.get("patch_size", RESNET_STRIDE)) if self.kind == "image" else 0
+
+    def fingerprint(self, *recipe: Any) -> str:
+        """Return a short hash of the weights, the normalisation and some plain data."""
+        text = json.dumps([self._digest, self.normalisation, *recipe], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    @cached_property
+    def _digest(self) -> str:
         digest = hashlib.sha256()
         with (self.folder / WEIGHTS).open("rb") as file:
             while block := file.read(1 << 20):
@@ -89,13 +106,14 @@ def _snapshot(name: str) -> Path:
     if not is_hub_name(name):
         raise InputError(f"{name} is neither a model's folder nor a hub name such as owner/model")
     files = [CONFIG, PREPROCESSING, WEIGHTS]
+    download = partial(snapshot_download, name, revision=REVISIONS.get(name), allow_patterns=files)
     with suppress(OSError, ValueError):
-        folder = Path(snapshot_download(name, allow_patterns=files, local_files_only=True))
+        folder = Path(download(local_files_only=True))
         if (folder / CONFIG).is_file() and (folder / WEIGHTS).is_file():
             return folder
     log.warning("downloading %s; this is needed only once", name)
     try:
-        return Path(snapshot_download(name, allow_patterns=files))
+        return Path(download())
     except Exception as error:  # The hub's errors and those of its transport have no common base.
         raise InputError(
             f"{name} is not on this machine, and could not be downloaded ({one_line(error)[:100]});"

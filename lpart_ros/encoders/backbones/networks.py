@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import torch
@@ -19,12 +20,12 @@ LOUDNESS_EXPONENT = 0.25
 
 
 class ImageNetwork(nn.Module):
-    """Gives a vector for the whole picture, and one for each cell of a grid over it."""
+    """Gives a vector for a picture of any size, and one for each of its patches."""
 
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, model: Any, files: ModelFiles, preprocessing: Input) -> None:
+    def __init__(self, model: Any, files: ModelFiles) -> None:
         super().__init__()
         self.model = model
         for name, values in zip(("mean", "deviation"), files.normalisation, strict=True):
@@ -34,7 +35,8 @@ class ImageNetwork(nn.Module):
             {"interpolate_pos_encoding": True} if model.config.model_type == "vit" else {}
         )
         if hasattr(model.config, "patch_size"):
-            _fix_positions(model.embeddings, *preprocessing.shape[:2], model.config)
+            self.positions = Positions(model)
+            model.embeddings.interpolate_pos_encoding = self.positions.forward
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         """Return the class token and the patch tokens, or a feature map's mean and its cells."""
@@ -48,14 +50,38 @@ class ImageNetwork(nn.Module):
         ).half()
 
 
-def _fix_positions(embeddings: Any, height: int, width: int, config: Any) -> None:
-    """Fit the positions to the picture once, and not for every frame."""
-    patches = (height // config.patch_size) * (width // config.patch_size)
-    tokens = torch.empty(1, 1 + patches, config.hidden_size)
-    embeddings.register_buffer(
-        "fitted", embeddings.interpolate_pos_encoding(tokens, height, width).detach()
-    )
-    embeddings.interpolate_pos_encoding = lambda *_, **__: embeddings.fitted
+class Positions(nn.Module):
+    """Resizes a model's position embeddings to a picture, as the model itself does, but quickly.
+
+    Bicubic resizing is linear and separable, so it is one small matrix product for each axis.
+    """
+
+    first: Tensor
+    table: Tensor
+    identity: Tensor
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        positions = model.embeddings.position_embeddings.detach().clone()
+        side = math.isqrt(positions.shape[1] - 1)
+        self.register_buffer("first", positions[:, :1].clone())  # The class token's.
+        self.register_buffer("table", positions[0, 1:].T.reshape(-1, side).contiguous())
+        self.register_buffer("identity", torch.eye(side)[None, None])
+        self._side, self._patch = side, model.config.patch_size
+        self._antialias = model.config.model_type == "dinov2_with_registers"
+
+    def forward(self, tokens: Tensor, height: int, width: int) -> Tensor:
+        """Return the position of the class token and of each patch."""
+        across = (self.table @ self._weights(width)).unflatten(0, (-1, self._side))
+        both = across.transpose(1, 2) @ self._weights(height)  # Feature, column and row.
+        patches = both.permute(2, 1, 0).flatten(0, 1)
+        return torch.cat([self.first, patches[None]], 1).to(tokens.dtype)
+
+    def _weights(self, pixels: int) -> Tensor:
+        size = self._side, pixels // self._patch
+        return functional.interpolate(
+            self.identity, size, mode="bicubic", antialias=self._antialias
+        )[0, 0]
 
 
 class SoundNetwork(nn.Module):
@@ -102,5 +128,5 @@ def load_network(files: ModelFiles, preprocessing: Input, fused: bool = False) -
     if lacking := [name for name in report["missing_keys"] if not name.startswith("pooler.")]:
         raise InputError(f"{files.folder} lacks the weights {min(lacking)}; fetch the model again")
     if files.kind == "image":
-        return ImageNetwork(model.float(), files, preprocessing).eval()
+        return ImageNetwork(model.float(), files).eval()
     return SoundNetwork(model.float(), preprocessing.shape[1]).eval()

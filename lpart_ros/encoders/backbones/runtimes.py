@@ -1,4 +1,4 @@
-"""Runs a trunk: on the CPU with ONNX Runtime, or on a GPU with torch."""
+"""Runs a backbone: on the CPU with ONNX Runtime, or on a GPU with torch."""
 
 from __future__ import annotations
 
@@ -6,22 +6,21 @@ import logging
 import os
 import tempfile
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lpart_ros.arrays import Pixels
 from lpart_ros.encoders.backbones.hub import ModelFiles
 from lpart_ros.encoders.inputs import Input
+from lpart_ros.encoders.protocol import Outputs
 from lpart_ros.files import expand, write_atomically
 from lpart_ros.settings import BackboneSettings
 
-Runtime = Callable[[Pixels], Sequence[NDArray[Any]]]
-"""From a batch of pictures to their vectors and, for images, their grids."""
+Runtime = Callable[[Pixels], Outputs]
 
 log = logging.getLogger(__name__)
 
@@ -43,13 +42,13 @@ def gpu_runtime(
 
 
 def onnx_runtime(
-    files: ModelFiles, preprocessing: Input, identity: str, settings: BackboneSettings
+    files: ModelFiles, preprocessing: Input, key: str, settings: BackboneSettings
 ) -> Runtime:
     """Return the network, in 8 bits for images. It is exported once, into the user's cache."""
     # Whisper is quick as it is, and 8 bits would blur it.
     bits = 8 if files.kind == "image" and settings.precision == "auto" else 32
     folder = expand(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "lpart_ros"
-    path = folder / f"{identity}-{bits}.onnx"
+    path = folder / f"{key}-{bits}.onnx"
     model: str | bytes = str(path)
     try:
         shared = _session(model, settings.threads)
@@ -64,7 +63,7 @@ def onnx_runtime(
             log.warning("the next start will prepare it again: %s", error)
     alone, workers = cache(lambda: _session(model, 1)), ThreadPoolExecutor(settings.threads)
 
-    def run(pictures: Pixels) -> Sequence[NDArray[Any]]:
+    def run(pictures: Pixels) -> Outputs:
         if len(pictures) == 1:
             return list(shared.run(None, {"pictures": pictures}))
         # A picture for each thread: as one batch, the rows would share an 8-bit range.
@@ -94,12 +93,20 @@ def _export(files: ModelFiles, preprocessing: Input, bits: int) -> bytes:
 
     network = load_network(files, preprocessing)
     example = torch.zeros((1, *preprocessing.shape), dtype=torch.uint8)
+    sides = dict.fromkeys((1, 2), torch.export.Dim.DYNAMIC) if files.patch else None
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         path = f"{folder}/model.onnx"
         warnings.simplefilter("ignore")
         logging.disable(logging.WARNING)  # The exporter's advice is for a model's author.
         try:
-            torch.onnx.export(network, (example,), path, input_names=["pictures"], verbose=False)
+            torch.onnx.export(
+                network,
+                (example,),
+                path,
+                input_names=["pictures"],
+                dynamic_shapes=[sides],
+                verbose=False,
+            )
             if bits == 8:
                 # With the full range, sums overflow on processors that lack VNNI.
                 quantize_dynamic(path, path, ["MatMul"], per_channel=True, reduce_range=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from lpart_ros.arrays import Floats, Tree
@@ -56,6 +56,10 @@ class ConceptGraph(CheckedMemory):
     def classes(self) -> Collection[str]:
         """The names that it has labels for."""
         return self._exemplars.classes.keys()
+
+    def check_room(self, labels: Iterable[str | None]) -> None:
+        """Refuse labels that would make too many classes."""
+        check_classes(self.classes, labels, self._settings.exemplars, "raise graph.exemplars")
 
     def centres(self) -> Floats:
         """Return the middle of each node."""
@@ -140,7 +144,7 @@ class ConceptGraph(CheckedMemory):
         return self._current.readout().influence(x) if self._current else 1.0
 
     def _admit(self, xs: Floats, labels: Sequence[str | None]) -> None:
-        check_classes(self.classes, labels, self._settings.exemplars, "raise graph.exemplars")
+        self.check_room(labels)
         if not self._length:
             self._length = xs.shape[1]
             self._nodes = Nodes(self._settings.nodes, self._length)
