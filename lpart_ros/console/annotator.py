@@ -10,6 +10,7 @@ import threading
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from lpart_ros.arrays import Pixels
@@ -65,7 +66,7 @@ class BagAnnotator:
             "length": length,
             "read": read if self._reader.is_alive() else length,
             "file": str(self._labels),
-            "spans": [vars(span) for span in self._spans],
+            "spans": [asdict(span) for span in self._spans],
             "sounds": [time for time, _, _ in frames] if self._bag.kind == "sound" else None,
         }
 
@@ -82,7 +83,7 @@ class BagAnnotator:
             raise InputError("that span begins after the bag's end")
         if self._bag.kind == "image" and self._frames:
             first, last = (self._shown(time)[0][0] for time in (span.start, span.end))
-            span = Span(first, last + HAIR * (last > first), span.label)
+            span = replace(span, start=first, end=last + HAIR * (last > first))
         with self._lock:
             self._save(
                 sorted({*self._spans, span}, key=lambda one: (one.start, one.end, one.label))

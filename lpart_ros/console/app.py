@@ -16,6 +16,7 @@ from lpart_ros.learning import Label, Region
 from lpart_ros.memory.checks import check_label
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.sources.label_files import Span
+from lpart_ros.sources.label_files.spans import BOX_COLUMNS, MAX_PIXELS
 
 MAX_REQUEST = 5_000_000
 MAX_STAMP = 2**31 * SECOND - 1
@@ -105,7 +106,10 @@ def _add_bag(app: Flask, annotator: BagAnnotator) -> None:
     def change(action: str) -> Json:
         given = _object(request.get_json())
         start, end = sorted(_whole(given, name, MAX_STAMP) for name in ("start", "end"))
-        getattr(annotator, action)(Span(start, end, check_label(given.get("label"))))
+        region = None
+        if box := given.get("region"):
+            region = Region(*(_whole(_object(box), side, MAX_PIXELS) for side in BOX_COLUMNS))
+        getattr(annotator, action)(Span(start, end, check_label(given.get("label")), region))
         return annotator.describe()
 
 

@@ -106,6 +106,20 @@ def test_a_file_that_was_there_is_loaded_and_a_copy_is_kept(bag, tmp_path):
     assert (tmp_path / "mine.csv.1.bak").read_text() == original
 
 
+def test_a_files_boxes_are_kept_and_can_be_removed(bag, tmp_path):
+    labels = tmp_path / "boxes.csv"
+    labels.write_text("time,label,x,y,width,height\n1,pen,1,2,3,4\n1,pen,5,6,7,8\n2,hall,,,,\n")
+    annotator = BagAnnotator(Bag(bag), labels)
+    client = create_app(None, annotator, "").test_client()
+    client.post("/api/bag/remove", json=client.get("/api/bag").json["spans"][0])
+    annotator.close()
+    assert labels.read_text("utf-8-sig").split() == [
+        "start,end,label,x,y,width,height",
+        "1,1,pen,5,6,7,8",
+        "2,2,hall,,,,",
+    ]
+
+
 def test_a_bag_of_sound_shows_its_sounds_and_not_its_silences(lpart, tones, tmp_path):
     lpart("bag", tones, "--out", tmp_path / "bag")
     annotator = BagAnnotator(Bag(tmp_path / "bag"), tmp_path / "labels.csv")

@@ -92,7 +92,7 @@ def label_messages(spans: Iterable[Span], sensor: Iterable[Message], start: int)
             # It stops short of its end, where the next span may begin.
             duration = max(min(end - stamp, MAX_SPAN) - 1, 0)
             delay = (span.end - span.start) * (stamp - first) // max(end - first, 1)
-            labels.append(label_message(span.label, stamp, duration, sent + delay))
+            labels.append(label_message(span.label, stamp, duration, sent + delay, span.region))
     return sorted(labels, key=lambda label: label.time)
 
 

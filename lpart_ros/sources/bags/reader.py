@@ -109,7 +109,7 @@ class Bag:
 
     def read_spans(self, name: str) -> list[Span]:
         """Read a CSV file of times in this bag."""
-        return read_spans(expand(name), self.end - self.start)
+        return read_spans(expand(name), self.end - self.start, self.path.absolute().name)
 
     def _read(self, names: Collection[str], faults: Counter[str]) -> Iterator[Message]:
         for topic, time, data in read_parts(self._parts, names):
