@@ -23,7 +23,7 @@ setup(
     packages=find_packages(include=["lpart_ros", "lpart_ros.*"]),
     # presets/ and msg/ are links, so that config/ and lpart_msgs/ stay the only copies.
     package_data={
-        "lpart_ros": ["py.typed", "presets/*.yaml"],
+        "lpart_ros": ["py.typed", "presets/*.yaml", "presets/*.xml"],
         "lpart_ros.messages": ["msg/*.msg"],
         "lpart_ros.console": ["page/*"],
     },

@@ -17,7 +17,7 @@ from lpart_ros.errors import LpartError, one_line
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3  # The numbers of these options in glibc.
-PATIENCE = 2.0  # Seconds in which a second signal is an echo: `ros2 launch` passes Ctrl-C on.
+ECHO_TIME = 2.0  # Seconds in which a second signal is an echo: `ros2 launch` passes Ctrl-C on.
 
 
 class Stopped(BaseException):
@@ -39,7 +39,7 @@ def uninterrupted() -> Iterator[None]:
 
 
 def settle() -> None:
-    """Ready a process that has started up for work in real time."""
+    """Tune the memory management of a process that has started up, for work in real time."""
     gc.freeze()  # Else a collection goes through all the libraries' objects, for over a frame.
     # Else the memory of each large frame goes back to the kernel, and is faulted in anew.
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
@@ -67,7 +67,7 @@ def run(name: str, body: Callable[[], None], stopped_status: int | None = None) 
             if not _held:
                 raise Stopped
             _held[0].append(Stopped())
-        if time.monotonic() - stops[0][0] > PATIENCE:
+        if time.monotonic() - stops[0][0] > ECHO_TIME:
             os._exit(128 + number)
 
     def report(unraisable: sys.UnraisableHookArgs) -> None:

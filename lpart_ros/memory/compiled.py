@@ -1,25 +1,40 @@
 """The decorators of the inner loops."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
+
+class _OptionalCache(FunctionCache):
+    """Compiled code is only kept to save time, so a full disk is no error."""
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
+
+
+def _compile(function: F, fastmath: set[str]) -> F:
+    dispatcher = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
+    with suppress(RuntimeError):  # No folder can be written, so each process compiles anew.
+        dispatcher._cache = _OptionalCache(function)
+    return cast("F", dispatcher)
 
 
 def compiled(function: F) -> F:
     """Compile with numba, once per installation."""
-    return cast("F", numba.njit(**_OPTIONS)(function))
+    return _compile(function, set())
 
 
 def ordered(function: F) -> F:
     """Compile for numbers that are never NaN, whose minima are then one instruction."""
-    return cast("F", numba.njit(**_OPTIONS, fastmath={"nnan", "nsz"})(function))
+    return _compile(function, {"nnan", "nsz"})
 
 
 def vectorised(function: F) -> F:
     """Compile, and let sums be taken in any order, so that they can use wide registers."""
-    return cast("F", numba.njit(**_OPTIONS, fastmath={"reassoc", "contract"})(function))
+    return _compile(function, {"reassoc", "contract"})

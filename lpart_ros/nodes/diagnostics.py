@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import statistics
 import time
 from collections.abc import Iterator, Mapping
@@ -11,10 +10,10 @@ from contextlib import contextmanager
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
-from lpart_ros.errors import InputError, one_line
+from lpart_ros.nodes.log import WarningLog, describe, printable
 from lpart_ros.stream.pipeline import Pipeline
 
-THROTTLE = 5.0  # Seconds between two warnings of one kind, and for which one shows in the status.
+SHOWN = 5.0  # Seconds for which a trouble shows in the status.
 
 
 class Diagnostics:
@@ -26,8 +25,8 @@ class Diagnostics:
         self.received = self.lost = self._skipped = self._refused = 0
         self._latencies: list[float] = []
         self._since = time.monotonic()
-        self._warned: dict[str, float] = {}
-        self._trouble = -THROTTLE, ""
+        self.warn = WarningLog(node.get_logger()).warn
+        self._trouble = -SHOWN, ""
 
     def answered(self, arrival: int) -> None:
         """Count an answer to input that came at this system time."""
@@ -36,26 +35,20 @@ class Diagnostics:
     def refuse(self, text: str) -> None:
         """Count a message that could not be used, and warn of it."""
         self._refused += 1
-        self._trouble = time.monotonic(), text
+        self.show(text)
         self.warn(text)
 
-    def warn(self, text: str) -> None:
-        """Throttle each cause apart, so that a frequent one does not hide the others."""
-        cause, now = re.sub(r"'.*'|[\d.]+", "", text)[:48], time.monotonic()
-        self._warned = {key: at for key, at in self._warned.items() if now - at < THROTTLE}
-        if cause not in self._warned:
-            self._warned[cause] = now
-            self._node.get_logger().warning(text)
+    def show(self, text: str) -> None:
+        """Have the status warn of a trouble for the next few seconds."""
+        self._trouble = time.monotonic(), text
 
     @contextmanager
     def surviving(self) -> Iterator[None]:
-        """Whatever goes wrong with one message, give the next its turn."""
+        """Turn any error into a warning, so that the node goes on."""
         try:
             yield
-        except InputError as error:
-            self.refuse(f"refused {error}")
         except Exception as error:
-            self.refuse(f"dropped a message after {type(error).__name__}: {one_line(error)}")
+            self.refuse(describe(error))
 
     @contextmanager
     def advancing(self, pipeline: Pipeline) -> Iterator[None]:
@@ -68,9 +61,9 @@ class Diagnostics:
     def report(self, facts: Mapping[str, object], error: str, warning: str) -> None:
         """Publish the status."""
         now, latencies = time.monotonic(), self._latencies or [0.0]
-        refused_at, refusal = self._trouble
-        if now - refused_at < THROTTLE:
-            warning = warning or refusal
+        since, trouble = self._trouble
+        if now - since < SHOWN:
+            warning = warning or trouble
         values = {
             **facts,
             "input rate (Hz)": f"{self.received / (now - self._since):.1f}",
@@ -85,9 +78,9 @@ class Diagnostics:
         status = DiagnosticStatus(
             level=getattr(DiagnosticStatus, "ERROR" if error else "WARN" if warning else "OK"),
             name=self._node.get_fully_qualified_name(),
-            message=error or warning or "running",
+            message=printable(error or warning or "running"),
             hardware_id=str(facts.get("device", "")),
-            values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
+            values=[KeyValue(key=key, value=printable(value)) for key, value in values.items()],
         )
         array = DiagnosticArray(status=[status])
         array.header.stamp = self._node.get_clock().now().to_msg()

@@ -1,4 +1,4 @@
-"""All that a node listens to, and what it says when that stays silent."""
+"""A node's subscriptions, and its warnings about input that is missing or lost."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ from rclpy.node import Node
 
 from lpart_ros.messages.types import AUDIO_INFO, BYTE_AUDIO, INPUT_TOPICS, KINDS, VECTOR
 from lpart_ros.nodes.diagnostics import Diagnostics
-from lpart_ros.nodes.message_queue import Batch, MessageQueue
+from lpart_ros.nodes.message_queue import Batch, MessageQueue, ReceivedMessage
 from lpart_ros.nodes.subscription import DEEP, AutoQosSubscription
+from lpart_ros.nodes.transport import loss_advice
+from lpart_ros.stream.arrivals import Delivery
 
 VECTORS = "vectors"
 TOPICS, TYPES = INPUT_TOPICS | {"vector": VECTORS}, KINDS | {VECTOR: "vector"}
@@ -22,7 +24,7 @@ INFO_PERIOD = 6.0  # audio_capture states its format every 5 s.
 
 
 class Listener:
-    """Subscribes to a node's input, and hands over its batch with that of `others`."""
+    """Subscribes to a node's input, and hands over its messages with those of `others`."""
 
     def __init__(
         self,
@@ -32,12 +34,8 @@ class Listener:
         callback: Callable[[Batch], None],
         diagnostics: Diagnostics,
     ) -> None:
-        self._node, self._kind, self._callback, self._diagnostics = (
-            node,
-            kind,
-            callback,
-            diagnostics,
-        )
+        self._node, self._kind = node, kind
+        self._callback, self._diagnostics = callback, diagnostics
         self._types = [message_type for message_type in TYPES if TYPES[message_type] == kind]
         self._sensor = AutoQosSubscription(
             node, TOPICS[kind], self._types, DEPTHS[kind], reliability
@@ -47,6 +45,7 @@ class Listener:
         self._stated = b""
         self._held: Batch = []
         self._numbers: list[int] = []
+        self._has_advised = self._is_behind = False
         self._heard = time.monotonic()
         self._warn_at, self._hold_until = self._heard + SILENCE, 0.0
         self._queue = MessageQueue(node, self._subscribers, self._deliver)
@@ -72,7 +71,7 @@ class Listener:
         self._callback(self._held)
 
     def tick(self) -> None:
-        """Hand over any batch, and look at the publishers."""
+        """Hand over any messages, and look at the publishers."""
         self._deliver(self._queue.take_data())
         self._sensor.follow()
         for subscriber in self.others:
@@ -87,35 +86,42 @@ class Listener:
             self._hold_until = time.monotonic() + INFO_PERIOD
         if (now := time.monotonic()) >= self._warn_at:
             self._warn_at = now + REMINDER
-            self._node.get_logger().warning(
-                f"{self.silence}; the {self._kind} topics in sight are: {self._in_sight()}"
+            self._diagnostics.warn(
+                f"{self.silence}; the {self._kind} topics in sight are: {self._visible_topics()}"
             )
 
     def _subscribers(self) -> list[AutoQosSubscription]:
-        return [f for f in (*self.others, self._info, self._sensor) if f and f.subscription]
+        return [s for s in (*self.others, self._info, self._sensor) if s and s.subscription]
 
     def _deliver(self, batch: Batch) -> None:
-        """Hold all batch back while a statement of the sound's format is on its way."""
+        """Hold all messages back while the sound's `audio_info` is awaited."""
         for received in batch:
             if received.type == AUDIO_INFO:
                 if received.data != self._stated:
                     self._held.insert(len(self._held) if self._stated else 0, received)
                 self._stated = received.data
                 continue
-            self._held.append(received)
             if received.type in TYPES:
-                self._hear(received.number)
+                self._hear(received)
+            elif self._is_behind and received.delivery is Delivery.PROMPT:
+                # The newest frame is older than what this message's sender sees.
+                received = received._replace(delivery=Delivery.DELAYED)
+            self._held.append(received)
         expects_info = self._info and self._info.publishers and not self._stated
         if not (expects_info and time.monotonic() < self._hold_until):
             batch, self._held = self._held, []
             self._callback(batch)
 
-    def _hear(self, number: int | None) -> None:
+    def _hear(self, received: ReceivedMessage) -> None:
         self._heard = time.monotonic()
         self._warn_at = self._heard + SILENCE
         self._diagnostics.received += 1
         if self._kind == "vector":  # They come from many publishers, and have their own numbers.
             return
+        self._is_behind = received.delivery is Delivery.DELAYED
+        self._count_losses(received.number)
+
+    def _count_losses(self, number: int | None) -> None:
         if number is None or len(self._sensor.publishers) != 1 or [number] <= self._numbers[-1:]:
             self._numbers = []
             return
@@ -124,12 +130,13 @@ class Listener:
         if (sent := number - self._numbers[0] + 1) < SAMPLE:
             return
         lost, self._numbers = 1 - len(self._numbers) / sent, [number]
-        if lost > MAX_LOSS:
-            self._diagnostics.warn(
-                f"{lost:.0%} of the messages on {self._sensor.name} are lost on the way; make the "
-                "publisher reliable, or start it with FASTRTPS_DEFAULT_PROFILES_FILE set to this "
-                "package's config/fastdds.xml"
-            )
+        if lost <= MAX_LOSS:
+            return
+        text = f"{lost:.0%} of the messages on {self.topic} are lost on the way; {loss_advice()}"
+        self._diagnostics.show(text)
+        if not self._has_advised:
+            self._has_advised = True
+            self._diagnostics.warn(text)
 
     def _info_topic(self) -> str:
         """Return `audio_info` beside the sound's topic, unless that name is remapped."""
@@ -144,7 +151,7 @@ class Listener:
             return "though it has a publisher"
         return f"which carries {min(offered)}" if offered else "and nobody publishes there"
 
-    def _in_sight(self) -> str:
+    def _visible_topics(self) -> str:
         names = [
             name
             for name, types in sorted(self._node.get_topic_names_and_types())

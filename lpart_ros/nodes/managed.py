@@ -8,22 +8,25 @@ from contextlib import ExitStack
 from typing import Any, ClassVar
 
 from rcl_interfaces.msg import SetParametersResult
-from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.lifecycle import TransitionCallbackReturn
 
 from lpart_ros.errors import SettingError, one_line
 from lpart_ros.messages.types import typestore
 from lpart_ros.nodes.diagnostics import Diagnostics
 from lpart_ros.nodes.listener import Listener
-from lpart_ros.nodes.message_queue import Batch, ReceivedMessage
+from lpart_ros.nodes.log import printable
+from lpart_ros.nodes.message_queue import Batch, ReceivedMessage, node_time
 from lpart_ros.nodes.parameters import declare_preset
+from lpart_ros.nodes.rclpy_private import CheckedLifecycleNode
 from lpart_ros.nodes.running import Spin
 from lpart_ros.process import settle, unsettle
 
 TICK = 0.1  # Seconds between looks at the publishers and at the labels that wait.
-REPORT = 1.0  # And between two statuses.
+REPORT = 1.0  # Seconds between two statuses.
+NO_CLOCK = "use_sim_time is set, but no time has come on /clock; the system's clock is used"
 
 
-class ManagedNode(LifecycleNode):
+class ManagedNode(CheckedLifecycleNode):
     """Holds its encoder and its state while configured, and subscribes while active.
 
     Everything runs in one thread, in the order of arrival.
@@ -81,13 +84,16 @@ class ManagedNode(LifecycleNode):
                 due = time.monotonic() + TICK
                 while time.monotonic() < due:
                     spin(TICK)  # With each new timeout, rclpy would begin with the input again.
-                if self.listener:
-                    self.listener.tick()
-                if self._held:
-                    self.tick()
+                with self.diagnostics.surviving():
+                    if self.listener:
+                        self.listener.tick()
+                with self.diagnostics.surviving():
+                    if self._held:
+                        self.tick()
                 if due >= report_at:
                     report_at = max(report_at + REPORT, due + REPORT / 2)
-                    self._report()
+                    with self.diagnostics.surviving():
+                        self._report()
         finally:
             self._clean_up()
 
@@ -109,19 +115,12 @@ class ManagedNode(LifecycleNode):
 
     on_shutdown = on_error = on_cleanup
 
-    def _LifecycleNodeMixin__on_change_state(self, request: Any, response: Any) -> Any:  # noqa: N802
-        """Refuse a transition that this state does not have. In rclpy, that ends the process."""
-        possible = [transition[0] for transition in self._state_machine.available_transitions]
-        if request.transition.label or request.transition.id in possible:
-            return super()._LifecycleNodeMixin__on_change_state(request, response)
-        return response
-
     def _attempt(self, step: Callable[[], None]) -> TransitionCallbackReturn:
         try:
             step()
         except Exception as error:  # rclpy would swallow it.
             self._failure = one_line(error)
-            self.get_logger().error(self._failure)
+            self.get_logger().error(printable(self._failure))
             return TransitionCallbackReturn.FAILURE
         self._failure = ""
         return TransitionCallbackReturn.SUCCESS
@@ -156,8 +155,8 @@ class ManagedNode(LifecycleNode):
         unsettle()
 
     def _handle(self, batch: Batch) -> None:
-        # Read first, or a slow received would make the streams seem to have stopped.
-        now = self.get_clock().now().nanoseconds
+        # Read first, or a slow message would make the streams seem to have stopped.
+        now = node_time(self)
         for received in batch:
             with self.diagnostics.surviving():
                 self.take(received)
@@ -178,9 +177,14 @@ class ManagedNode(LifecycleNode):
         return SetParametersResult(successful=True)
 
     def _report(self) -> None:
-        state = self._state_machine.current_state[1]
-        facts, error, warning = self.status() if self._held else ({}, "", "")
+        state = self.lifecycle_state
+        try:
+            facts, error, warning = self.status() if self._held else ({}, "", "")
+        except Exception as failure:
+            facts, error, warning = {}, f"its status cannot be read: {one_line(failure)}", ""
         idle = self.listener.silence if self.listener else f"it is {state}"
+        if self.get_clock().ros_time_is_active and not self.get_clock().now().nanoseconds:
+            warning = warning or NO_CLOCK
         self.diagnostics.report(
             {"lifecycle": state} | facts, self._failure or error, idle or warning
         )

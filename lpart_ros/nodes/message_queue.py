@@ -1,18 +1,18 @@
-"""A learner's subscriptions, read together in the order of arrival."""
+"""A node's subscriptions, read together in the order in which their messages were sent."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from rclpy.node import Node
-from rclpy.waitable import NumberOfEntities, Waitable
 
 from lpart_ros.errors import InputError, one_line
 from lpart_ros.messages.types import deserialise
+from lpart_ros.nodes.rclpy_private import SubscriptionsWaitable, take_all
 from lpart_ros.nodes.subscription import AutoQosSubscription
+from lpart_ros.stream.arrivals import ArrivalEstimator, Delivery
 
 
 class ReceivedMessage(NamedTuple):
@@ -22,9 +22,10 @@ class ReceivedMessage(NamedTuple):
     type: str
     data: bytes
     time: int
-    """When it arrived, by the node's clock."""
+    """When it arrived, or would have if nothing had held it up, by `node_time`."""
     wall_time: int
-    """And by the system's."""
+    """And by the system's clock."""
+    delivery: Delivery
     number: int | None
     """Its publisher's count of it, where that is known."""
 
@@ -41,7 +42,12 @@ Batch = list[ReceivedMessage]
 """Oldest first."""
 
 
-class MessageQueue(Waitable):
+def node_time(node: Node) -> int:
+    """Return the node's time, or the system's while a simulated clock has not started."""
+    return int(node.get_clock().now().nanoseconds) or time.time_ns()
+
+
+class MessageQueue(SubscriptionsWaitable):
     """Hands over everything that waits on the sensor's topic and the label topics, at once.
 
     An executor takes one message from each topic in turn. After a slow encoding, that would work
@@ -55,52 +61,30 @@ class MessageQueue(Waitable):
         callback: Callable[[Batch], None],
     ) -> None:
         super().__init__(node.default_callback_group)
-        self._subscribers, self._callback, self._clock = subscribers, callback, node.get_clock()
-        self._indices: list[int] = []
+        self._node, self._subscribers, self._callback = node, subscribers, callback
+        self._arrivals = ArrivalEstimator(time.time_ns())
+
+    def subscriptions(self) -> list[Any]:
+        """Return the subscriptions to wait for."""
+        return [subscriber.subscription for subscriber in self._subscribers()]
 
     def take_data(self) -> Batch:
-        """Take what has arrived: with labels first, no frame older than one is left behind."""
-        taken = []
-        for subscriber in self._subscribers():
-            subscription = subscriber.subscription
-            for _ in range(subscription.qos_profile.depth):
-                with subscription.handle:
-                    received = subscription.handle.take_message(subscription.msg_type, True)
-                if received is None:
-                    break
-                data, info = received
-                arrival = info["received_timestamp"] or info["source_timestamp"]
-                taken.append((arrival, subscriber, data, info))
-        now, wall_now, batch = self._clock.now().nanoseconds, time.time_ns(), []
-        for _, subscriber, data, info in sorted(taken, key=lambda entry: entry[0]):
-            wall = min(info["received_timestamp"] or wall_now, wall_now)
-            times = now if self._clock.ros_time_is_active else min(wall, now), wall
-            number = info.get("publication_sequence_number")
-            batch.append(ReceivedMessage(subscriber.name, subscriber.type, data, *times, number))
-        return batch
+        """Take what has arrived. Labels are taken first, so that no older frame is left behind."""
+        began = time.time_ns()
+        taken = [(s, raw) for s in self._subscribers() for raw in take_all(s.subscription)]
+        clock, wall_now, batch = self._node.get_clock(), time.time_ns(), []
+        self._arrivals.look(began, wall_now)
+        simulated = clock.now().nanoseconds if clock.ros_time_is_active else 0
+        for subscriber, (data, sent, received, number) in taken:
+            wall, delivery = self._arrivals.arrival(subscriber.name, sent, received)
+            now = wall
+            if simulated:
+                now = simulated - (wall_now - wall if delivery is Delivery.DELAYED else 0)
+            batch.append(
+                ReceivedMessage(subscriber.name, subscriber.type, data, now, wall, delivery, number)
+            )
+        return sorted(batch, key=lambda message: message.wall_time)
 
     async def execute(self, taken_data: Batch) -> None:
         """Hand the batch over."""
         self._callback(taken_data)
-
-    def get_num_entities(self) -> NumberOfEntities:
-        """Tell the executor how much room to make."""
-        return NumberOfEntities(num_subs=len(self._subscribers()))
-
-    def add_to_wait_set(self, wait_set: Any) -> None:
-        """Have the executor wait for any of the topics."""
-        self._indices = [
-            wait_set.add_subscription(f.subscription.handle) for f in self._subscribers()
-        ]
-
-    def is_ready(self, wait_set: Any) -> bool:
-        """Return whether anything has arrived."""
-        return any(wait_set.is_ready("subscription", index) for index in self._indices)
-
-    def __enter__(self) -> None:
-        self._in_use = ExitStack()
-        for subscriber in self._subscribers():
-            self._in_use.enter_context(subscriber.subscription.handle)
-
-    def __exit__(self, *_: object) -> None:
-        self._in_use.close()

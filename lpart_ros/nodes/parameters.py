@@ -13,6 +13,7 @@ import yaml
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.node import Node
 
+from lpart_ros.nodes.rclpy_private import parameter_overrides
 from lpart_ros.settings import (
     DEFAULT_PRESET,
     ConsoleSettings,
@@ -28,8 +29,8 @@ from lpart_ros.settings.declaration import nearest_name, no_such_setting
 from lpart_ros.settings.presets import ROS_PARAMETERS, flatten
 
 G = TypeVar("G", bound=Group)
-CLEAR_SLIP = 0.87  # As like as max_rat is to max_rate; max_range is less.
-OURS = {"preset"} | {
+TYPO_SIMILARITY = 0.87  # max_rat is this similar to max_rate, and max_range is less so.
+KNOWN_NAMES = {"preset"} | {
     name
     for kind in (Settings, ConsoleSettings, MicrophoneSettings, ReplaySettings)
     for name, _, _ in kind().walk()
@@ -47,7 +48,7 @@ def declare(node: Node, defaults: G, read_only: bool = True) -> G:
     for name, value, rule in settings.walk():
         node.declare_parameter(name, value, _descriptor(rule, read_only), ignore_override=True)
     for name in overrides:
-        if not (node.has_parameter(name) or name.startswith(ROS_PARAMETERS) or name in OURS):
+        if not (node.has_parameter(name) or name.startswith(ROS_PARAMETERS) or name in KNOWN_NAMES):
             _report(node, name, names)
     return settings
 
@@ -69,15 +70,15 @@ def _descriptor(rule: Rule, read_only: bool) -> Any:
 
 
 def _report(node: Node, name: str, names: Collection[str]) -> None:
-    """Refuse a slip. A name that all nodes were given may well be another node's."""
+    """Refuse a misspelt name. A name that all nodes were given may well be another node's."""
     names = [*names, "preset"]
     nearest = nearest_name(name, names)
     is_in_group = any(
         known.startswith(name.partition(".")[0] + ".") for known in names if "." in name
     )
     is_bare = any(known.endswith(f".{name}") for known in names)
-    is_slip = is_in_group or (not is_bare and nearest_name(name, names, CLEAR_SLIP))
-    if is_slip or (nearest and name not in _given_to_all()):
+    is_typo = is_in_group or (not is_bare and nearest_name(name, names, TYPO_SIMILARITY))
+    if is_typo or (nearest and name not in _given_to_all()):
         raise no_such_setting(name, nearest)
     node.get_logger().warning(f"ignoring a parameter: {no_such_setting(name, nearest)}")
 
@@ -105,5 +106,5 @@ def declare_preset(node: Node) -> Settings:
 
 def _overrides(node: Node) -> dict[str, Any]:
     """Return what the node was started with. Declaring them instead would refuse 1 for 1.0."""
-    values = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
+    values = parameter_overrides(node)
     return {name: value for name, value in values.items() if value not in ("", None)}

@@ -1,4 +1,4 @@
-"""A node's life in its process."""
+"""Starts ROS, runs one node, and shuts down."""
 
 from __future__ import annotations
 
@@ -13,24 +13,29 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from lpart_ros.errors import SettingError, one_line
+from lpart_ros.nodes.log import WarningLog, describe, log_folder_fault
+from lpart_ros.nodes.transport import use_large_socket
 
 Spin = Callable[[float], None]
-"""Runs at most one callback, waiting at most this many seconds for one."""
+"""Runs at most one callback, waiting at most this many seconds for one. It survives any error."""
 
-
-class _ToRosLog(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        rclpy.logging.get_logger("lpart_ros").warning(record.getMessage())
+NO_LOG_FILE = ["--ros-args", "--disable-external-lib-logs"]
 
 
 def run_node(node_class: Callable[[], Any]) -> None:
     """Make a node, and call its `run` with a `Spin`."""
+    use_large_socket()
+    fault = log_folder_fault()
+    arguments = [*sys.argv, *(NO_LOG_FILE if fault else [])]
     try:
-        # With rclpy's own handlers, a signal would pull the context from under a running callback.
-        rclpy.init(args=sys.argv, signal_handler_options=SignalHandlerOptions.NO)
+        # With rclpy's own handlers, a signal would destroy the context while a callback runs.
+        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise SettingError(f"check the ROS arguments: {one_line(error)}") from None
-    logging.getLogger("lpart_ros").addHandler(_ToRosLog(logging.WARNING))
+    log = WarningLog(rclpy.logging.get_logger("lpart_ros"))
+    logging.getLogger("lpart_ros").addHandler(log)
+    if fault:
+        log.warn(f"no log file is written ({fault}); set ROS_LOG_DIR to have one")
     try:
         try:
             node = node_class()
@@ -38,8 +43,15 @@ def run_node(node_class: Callable[[], Any]) -> None:
             raise SettingError(one_line(error)) from None
         executor = SingleThreadedExecutor()
         executor.add_node(node)
+
+        def spin(timeout: float) -> None:
+            try:
+                executor.spin_once(timeout_sec=timeout)
+            except Exception as error:
+                log.warn(describe(error))
+
         try:
-            node.run(lambda timeout: executor.spin_once(timeout_sec=timeout))
+            node.run(spin)
         finally:
             node.destroy_node()
     finally:

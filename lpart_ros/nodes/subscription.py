@@ -16,8 +16,8 @@ DEEP = 1000  # Labels and answers are small, and none may be lost.
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
-class _LeftAlone(ReentrantCallbackGroup):
-    """Keeps the executor away from a subscription, which an `MessageQueue` reads."""
+class _NeverExecuted(ReentrantCallbackGroup):
+    """Keeps the executor away from a subscription, which a `MessageQueue` reads."""
 
     def can_execute(self, entity: Any) -> bool:
         return False
@@ -43,8 +43,8 @@ class AutoQosSubscription:
     ) -> None:
         """Subscribe with the first type or, if `lazy`, once there is a publisher.
 
-        If `latched`, get what a publisher has kept. If `quiet`, spare each spin the handlers that
-        warn of a publisher that does not fit.
+        If `latched`, get what a publisher has kept. If `quiet`, leave out rclpy's warnings about
+        incompatible publishers, whose handlers slow every spin.
         """
         self._node, self._topic, self._types = node, topic, types
         self._depth, self._reliability, self._latched = depth, reliability, latched
@@ -65,7 +65,7 @@ class AutoQosSubscription:
         if offered and self.type not in offered:
             self.type = max(offered)
         offers = [p.qos_profile for p in self.publishers if p.topic_type == self.type]
-        # Best effort hears every publisher, so one that offers no more decides.
+        # Only a best-effort subscriber hears a best-effort publisher, so one of those decides.
         lossy = any(offer.reliability == ReliabilityPolicy.BEST_EFFORT for offer in offers)
         lossy = lossy if self._reliability == "auto" else self._reliability == "best_effort"
         kept = {offer.durability for offer in offers} == {DurabilityPolicy.TRANSIENT_LOCAL}
@@ -95,7 +95,7 @@ class AutoQosSubscription:
                 self._topic,
                 lambda _: None,
                 QoSProfile(depth=self._depth, reliability=reliability, durability=durability),
-                callback_group=_LeftAlone(),
+                callback_group=_NeverExecuted(),
                 event_callbacks=self._events,
             )
         except (ImportError, AttributeError):

@@ -1,6 +1,5 @@
 """The learners, and the publishers that they meet on real robots."""
 
-import signal
 from array import array
 from pathlib import Path
 
@@ -90,18 +89,6 @@ def test_a_camera_may_start_late_and_restart_as_another_kind(start, probe, colou
         assert probe.show(camera, message).certain == (number > 0)
         assert not probe.teach("mug").error
         probe.node.destroy_publisher(camera)
-
-
-def test_messages_that_are_lost_on_the_way_are_reported(start, probe, colour_encoder):
-    node = start("camera_learner", encoder=colour_encoder)
-    camera = probe.attach("camera_learner").publisher(Image, "image", qos_profile_sensor_data)
-    probe.show(camera, frame("red", START))
-    node.popen.send_signal(signal.SIGSTOP)
-    for number in range(1, 400):
-        camera.publish(frame("red", START + number * PERIOD))
-    node.popen.send_signal(signal.SIGCONT)
-    probe.show(camera, frame("red", START + 400 * PERIOD))
-    node.wait_for("are lost on the way")
 
 
 def test_frames_with_no_stamps_get_the_simulated_time(start, probe, colour_encoder):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sqlite3
 import tempfile
 from collections import Counter
 from collections.abc import Iterable
@@ -11,7 +12,7 @@ from typing import Final
 from rosbags.interfaces import Connection
 from rosbags.rosbag2 import Writer
 
-from lpart_ros.errors import InputError
+from lpart_ros.errors import InputError, UnwritableError
 from lpart_ros.messages.reports import REPORTS
 from lpart_ros.messages.types import INPUT_TOPICS, LABEL_TOPICS, LEARNERS, Message, typestore
 
@@ -28,6 +29,14 @@ def check_new(path: Path) -> None:
 def write_bag(path: Path, kind: str, messages: Iterable[Message]) -> str:
     """Write a stream on a learner's own topics, and say how many messages each got."""
     check_new(path)
+    try:
+        counts = _write(path, kind, messages)
+    except sqlite3.OperationalError as error:
+        raise UnwritableError(f"{path} cannot be written ({error}); is the disk full?") from None
+    return f"{path}: " + (", ".join(f"{n} on {topic}" for topic, n in counts.items()) or "empty")
+
+
+def _write(path: Path, kind: str, messages: Iterable[Message]) -> Counter[str]:
     path.parent.mkdir(parents=True, exist_ok=True)
     counts: Counter[str] = Counter()
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
@@ -42,7 +51,7 @@ def write_bag(path: Path, kind: str, messages: Iterable[Message]) -> str:
                 writer.write(connections[message.type], message.time, message.serialise())
                 counts[_topic(kind, message)] += 1
         partial.rename(path)
-    return f"{path}: " + (", ".join(f"{n} on {topic}" for topic, n in counts.items()) or "empty")
+    return counts
 
 
 def _topic(kind: str, message: Message) -> str:
