@@ -26,6 +26,7 @@ setup(
         "lpart_ros": ["py.typed", "presets/*.yaml", "presets/*.xml"],
         "lpart_ros.messages": ["msg/*.msg"],
         "lpart_ros.console": ["page/*"],
+        "lpart_ros.recognition": ["*.json"],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/lpart_ros"]),

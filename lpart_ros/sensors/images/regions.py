@@ -40,6 +40,22 @@ class Region:
         """Its x and y."""
         return self.x + self.width / 2, self.y + self.height / 2
 
+    @property
+    def area(self) -> int:
+        """Its number of pixels."""
+        return self.width * self.height
+
+    def shared(self, other: Region) -> int:
+        """Return the number of pixels that lie in both."""
+        across = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
+        down = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
+        return max(across, 0) * max(down, 0)
+
+    def iou(self, other: Region) -> float:
+        """Return the intersection over the union."""
+        shared = self.shared(other)
+        return shared / max(self.area + other.area - shared, 1)
+
     def holds(self, x: float, y: float) -> bool:
         """Return whether a point lies in it."""
         return self.x <= x < self.x + self.width and self.y <= y < self.y + self.height
