@@ -3,11 +3,11 @@
   <arg name="executable" description="A learner or an encoder"/>
   <arg name="name" default="$(var executable)" description="The node's name"/>
   <arg name="namespace" default="" description="The namespace of the nodes"/>
-  <arg name="image" default="image" description="The camera's topic: Image or CompressedImage"/>
+  <arg name="image" default="image" description="The camera's topic: Image, CompressedImage, FFMPEGPacket or CompressedVideo"/>
   <arg name="audio" default="audio" description="The sound topic"/>
   <arg name="vectors" default="vectors" description="The topic from encoders to vector learners"/>
   <arg name="kind" default="" description="What the vectors stand for: image or sound"/>
-  <arg name="detections" default="~/detections" description="A detector's Detection2DArray topic"/>
+  <arg name="detections" default="~/detections" description="A detector's Detection2DArray or yolo_msgs DetectionArray topic"/>
   <arg name="console" default="false" description="true: start the teaching page too"/>
   <arg name="preset" default="" description="A preset's name, or a YAML file of your own"/>
   <arg name="encoder" default="" description="A hub name, a model's folder, or what `lpart train` wrote"/>

@@ -28,7 +28,8 @@ def main(args: Namespace) -> None:
 
     source = options.open_source(args, Settings().updated(options.read_changes(args)))
     if isinstance(source, Bag):
-        messages = thinned(source, 1 if args.labels is None else args.labels, args.seed)
+        rate = 1 if args.labels is None else args.labels
+        messages = thinned(source.as_recorded(), rate, args.seed)
     else:
         rate = options.DEFAULT_RATE if args.labels is None else args.labels
         scenes = stage(source.train, draw_stream(source.train.labels, rate, args.seed, args.order))

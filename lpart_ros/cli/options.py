@@ -162,7 +162,7 @@ def open_bag(args: Namespace, settings: Settings) -> Bag:
     frozen, detections = vars(args).get("frozen"), vars(args).get("detections", "")
     # A worker has a working folder of its own.
     path = expand(args.source).absolute() if "cluster" in args else args.source
-    return Bag(path, *named, settings.audio, not frozen, detections)
+    return Bag(path, *named, settings.audio, not frozen, detections, settings.image)
 
 
 def open_source(args: Namespace, settings: Settings) -> Bag | Dataset:

@@ -35,7 +35,8 @@ def serving(settings: ConsoleSettings, robots: Robots | None) -> Iterator[str]:
         listener = stack.enter_context(_listen(host, settings.port))
         port, annotator = listener.getsockname()[1], None
         if settings.bag:
-            bag = Bag(settings.bag, settings.topic, audio=settings.audio, find_labels=False)
+            audio, image = settings.audio, settings.image
+            bag = Bag(settings.bag, settings.topic, audio=audio, find_labels=False, image=image)
             labels = expand(settings.label_file or f"{bag.path.absolute()}.csv")
             annotator = stack.enter_context(closing(BagAnnotator(bag, labels)))
         app = create_app(robots, annotator, token)

@@ -17,6 +17,7 @@ from lpart_ros.sensors.stamps import time_fields
 
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
+VIDEO = ("ffmpeg_image_transport_msgs/msg/FFMPEGPacket", "foxglove_msgs/msg/CompressedVideo")
 AUDIO = "lpart_msgs/msg/Audio"
 AUDIO_INFO = "audio_common_msgs/msg/AudioInfo"
 VECTOR = "lpart_msgs/msg/Vector"
@@ -50,11 +51,44 @@ VISION = {
     "Detection2DArray": "std_msgs/Header header\nDetection2D[] detections",
     "Classification": "std_msgs/Header header\nObjectHypothesis[] results",
 }
-DETECTIONS = "vision_msgs/msg/Detection2DArray"
+YOLO = {
+    "Point2D": "float64 x\nfloat64 y",
+    "Vector2": "float64 x\nfloat64 y",
+    "Pose2D": "Point2D position\nfloat64 theta",
+    "BoundingBox2D": "Pose2D center\nVector2 size",
+    "BoundingBox3D": "geometry_msgs/Pose center\ngeometry_msgs/Vector3 size\nstring frame_id",
+    "Mask": "int32 height\nint32 width\nPoint2D[] data",
+    "KeyPoint2D": "int32 id\nPoint2D point\nfloat64 score",
+    "KeyPoint2DArray": "KeyPoint2D[] data",
+    "KeyPoint3D": "int32 id\ngeometry_msgs/Point point\nfloat64 score",
+    "KeyPoint3DArray": "KeyPoint3D[] data\nstring frame_id",
+    "Detection": "int32 class_id\nstring class_name\nfloat64 score\nstring id\n"
+    "BoundingBox2D bbox\nBoundingBox3D bbox3d\nMask mask\nKeyPoint2DArray keypoints\n"
+    "KeyPoint3DArray keypoints3d",
+    "DetectionArray": "std_msgs/Header header\nDetection[] detections",
+}
+PACKAGES = {
+    "vision_msgs": VISION,
+    "yolo_msgs": YOLO,
+    "yolov8_msgs": YOLO,  # Its name until late in 2024.
+    "ffmpeg_image_transport_msgs": {
+        "FFMPEGPacket": "std_msgs/Header header\nint32 width\nint32 height\nstring encoding\n"
+        "uint64 pts\nuint8 flags\nbool is_bigendian\nuint8[] data"
+    },
+    "foxglove_msgs": {
+        "CompressedVideo": "builtin_interfaces/Time timestamp\nstring frame_id\nuint8[] data\n"
+        "string format"
+    },
+}
+DETECTIONS = (
+    "vision_msgs/msg/Detection2DArray",
+    "yolo_msgs/msg/DetectionArray",
+    "yolov8_msgs/msg/DetectionArray",
+)
 BYTE_AUDIO = ("audio_common_msgs/msg/AudioData", "audio_common_msgs/msg/AudioDataStamped")
 TYPED_AUDIO = ("audio_common_msgs/msg/Audio", "audio_common_msgs/msg/AudioStamped")
 
-KINDS = dict.fromkeys((IMAGE, COMPRESSED_IMAGE), "image")
+KINDS = dict.fromkeys((IMAGE, COMPRESSED_IMAGE, *VIDEO), "image")
 KINDS |= dict.fromkeys((AUDIO, *BYTE_AUDIO, *TYPED_AUDIO), "sound")
 LABEL_TOPICS = {TEXT: "label", LABEL: "label_stamped"}
 INPUT_TOPICS = {"image": "image", "sound": "audio"}
@@ -68,6 +102,8 @@ class Message:
     time: int
     type: str
     content: Any
+    topic: str = ""
+    """Where a bag recorded it."""
 
     @property
     def is_label(self) -> bool:
@@ -85,7 +121,7 @@ class Message:
 
 
 def typestore(ros1: bool = False, mgonzs: bool = False) -> Typestore:
-    """Return the standard types, lpart_msgs', vision_msgs', and one audio_common_msgs."""
+    """Return the standard types, those of lpart_msgs and PACKAGES, and one audio_common_msgs."""
     return _typestore(ros1, mgonzs)
 
 
@@ -94,8 +130,8 @@ def _typestore(ros1: bool, mgonzs: bool) -> Typestore:
     store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
     for path in sorted((Path(__file__).parent / "msg").glob("*.msg")):
         store.register(get_types_from_msg(path.read_text("utf-8"), f"lpart_msgs/msg/{path.stem}"))
-    others = {"audio_common_msgs": MGONZS if mgonzs else ROS_DRIVERS, "vision_msgs": VISION}
-    for package, definitions in others.items():
+    others = {"audio_common_msgs": MGONZS if mgonzs else ROS_DRIVERS}
+    for package, definitions in (others | PACKAGES).items():
         for name, fields in definitions.items():
             store.register(get_types_from_msg(fields, f"{package}/msg/{name}"))
     return store

@@ -46,7 +46,7 @@ class Replay(Node):
         bag = Bag(s.source, s.topic, s.label_topic, s.label_file, s.audio)
         player = Player(self, spin, bag.type, s.learner or LEARNERS[bag.kind])
         player.connect(needs_learner=not s.speed)
-        for message in bag:
+        for message in bag.as_recorded():
             player.send(message, s.speed)
         player.finish()
 

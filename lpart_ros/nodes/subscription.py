@@ -54,12 +54,15 @@ class AutoQosSubscription:
         self.publishers: list[Any] = []
         self.subscription: Any = None
         self._choice: tuple[str, Any, Any] | None = None
+        self._unreadable: set[str] = set()
         self.follow()
 
     def follow(self) -> None:
         """Subscribe anew if the publishers have changed."""
         self.publishers = self._node.get_publishers_info_by_topic(self.name)
         offered = {p.topic_type for p in self.publishers}.intersection(self._types)
+        if self.lazy and not offered:
+            self._report_types()
         if (self._choice or self.lazy) and not offered:
             return
         if offered and self.type not in offered:
@@ -84,6 +87,14 @@ class AutoQosSubscription:
         if self.subscription:
             self._node.destroy_subscription(self.subscription)
             self.subscription = None
+
+    def _report_types(self) -> None:
+        """Say once for each type that the topic carries it, and that it cannot be read."""
+        for other in {publisher.topic_type for publisher in self.publishers} - self._unreadable:
+            self._unreadable.add(other)
+            self._node.get_logger().error(
+                f"{self.name} carries {other}, which is ignored; send {' or '.join(self._types)}"
+            )
 
     def _subscribe(self, choice: tuple[str, Any, Any]) -> None:
         _, reliability, durability = choice

@@ -66,7 +66,7 @@ class LearnerTopics:
         ]
         if self.pipeline.decoder:
             subscribers.append(
-                AutoQosSubscription(node, f"{prefix}/detections", [DETECTIONS], 10, lazy=True)
+                AutoQosSubscription(node, f"{prefix}/detections", DETECTIONS, 10, lazy=True)
             )
         return subscribers
 
@@ -76,8 +76,8 @@ class LearnerTopics:
         message = message or received.read()
         if received.type in LABEL_TOPICS:
             self.pipeline.label(Label.from_message(message), received.time)
-        elif received.type == DETECTIONS:
-            self.pipeline.detect(Detections.from_message(message))
+        elif received.type in DETECTIONS:
+            self.pipeline.detect(Detections.from_message(message, received.topic))
         else:
             self._arrival = received.wall_time
             self.pipeline.receive(message, received.time)

@@ -124,6 +124,33 @@ class AudioSettings(Group):
 
 
 @dataclass(frozen=True)
+class ImageSettings(Group):
+    """How frames of more than 8 bits are read."""
+
+    content: str = setting(
+        "auto",
+        "What 16UC1, 32FC1 and 64FC1 hold. Thermal frames are intensity.",
+        choices=("auto", "depth", "intensity"),
+    )
+    black: float = setting(0.0, "The value that is shown as black.", (-1e10, 1e10))
+    white: float = setting(0.0, "And as white. If equal, exposure is automatic.", (-1e10, 1e10))
+
+
+@dataclass(frozen=True)
+class DetectorSettings(Group):
+    """The pixels in which a detector gives its boxes."""
+
+    resize: str = setting(
+        "auto",
+        "How it fits a frame to its network: letterbox centres it, and pad puts it top left. "
+        "With none, boxes are in the frame's pixels; auto checks that they are.",
+        choices=("auto", "none", "stretch", "letterbox", "pad"),
+    )
+    width: int = setting(640, "The width of the network's input.", (1, 100_000))
+    height: int = setting(640, "Its height.", (1, 100_000))
+
+
+@dataclass(frozen=True)
 class RoiSettings(Group):
     """The part of each frame that counts as the scene."""
 
@@ -220,7 +247,9 @@ class Settings(Group):
         "Of a node's subscription to its sensor; auto follows the publishers.",
         choices=("auto", "reliable", "best_effort"),
     )
+    image: ImageSettings = ImageSettings()
     roi: RoiSettings = RoiSettings()
+    detector: DetectorSettings = DetectorSettings()
     trunk: BackboneSettings = BackboneSettings()
     audio: AudioSettings = AudioSettings()
     sound: SoundSettings = SoundSettings()
@@ -275,3 +304,4 @@ class ConsoleSettings(Group):
     topic: str = setting("", "The bag's image or sound topic, when it has several.")
     label_file: str = setting("", "The CSV file of the bag's labels. Empty: BAG.csv.")
     audio: AudioSettings = AudioSettings()
+    image: ImageSettings = ImageSettings()

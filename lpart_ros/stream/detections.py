@@ -10,15 +10,17 @@ from typing import Any
 from lpart_ros.errors import InputError
 from lpart_ros.learning.learner import Pupil
 from lpart_ros.learning.perceiver import Perceiver
-from lpart_ros.learning.records import Named, Sample, Thing
+from lpart_ros.learning.records import Named, Refused, Sample, Thing
 from lpart_ros.sensors.images import Region, size_of
-from lpart_ros.sensors.stamps import stamp_of
+from lpart_ros.sensors.stamps import frame_of, stamp_of
+from lpart_ros.stream.box_mapping import BoxMapper
 from lpart_ros.stream.feeds import Observation
 
 MAX_BOXES = 100
 MAX_SIDE = 1e6
 MAX_WAITING = 30
 FRAMES_PER_LABEL = 3
+ISAAC_TOPICS = ("detections_output", "detectnet/detections")
 
 
 @dataclass(frozen=True)
@@ -28,22 +30,42 @@ class Detections:
     stamp: int
     boxes: list[tuple[Region, str]]
     fault: str = ""
+    frame_id: str = ""
+    topic: str = ""
 
     @classmethod
-    def from_message(cls, message: Any) -> Detections:
-        """Read a `vision_msgs` Detection2DArray."""
+    def from_message(cls, message: Any, topic: str = "") -> Detections:
+        """Read a `vision_msgs` Detection2DArray or a `yolo_msgs` DetectionArray."""
         if (count := len(message.detections)) > MAX_BOXES:
             return cls(0, [], f"a frame has {count} boxes; the limit is {MAX_BOXES}")
-        boxes = []
-        for detection in message.detections:
-            box, centre = detection.bbox, detection.bbox.center
-            place = centre.position.x, centre.position.y, box.size_x, box.size_y, centre.theta
-            guesses = (result.hypothesis for result in detection.results)
-            best = max(guesses, key=lambda guess: guess.score, default=None)
-            if not all(abs(value) < MAX_SIDE for value in place):
-                return cls(0, [], "a box has a NaN, or a size that no frame has")
-            boxes.append((Region.around(*place), best.class_id if best else ""))
-        return cls(stamp_of(message), boxes)
+        found = [_box_and_class(detection) for detection in message.detections]
+        if not all(abs(value) < MAX_SIDE for place, _ in found for value in place):
+            return cls(0, [], "a box has a NaN, or a size that no frame has")
+        if found and all(0 < max(place[:4]) <= 1 for place, _ in found):
+            return cls(0, [], "the boxes are fractions of the frame; give them in pixels")
+        boxes = [(Region.around(*place), name) for place, name in found]
+        return cls(stamp_of(message), boxes, frame_id=frame_of(message), topic=topic)
+
+    def is_isaac(self, camera: str) -> bool:
+        """Return whether these boxes, for a camera with this frame id, seem to be Isaac ROS's.
+
+        Its YOLOv8 is known under any topic name: it numbers its classes, and drops the frame id.
+        """
+        is_numbered = all(name.isdigit() for _, name in self.boxes)
+        is_yolov8 = is_numbered and bool(camera) and not self.frame_id
+        return is_yolov8 or self.topic.endswith(ISAAC_TOPICS)
+
+
+def _box_and_class(detection: Any) -> tuple[tuple[float, ...], str]:
+    """Return a box's centre, size and angle, and its best class."""
+    box, centre = detection.bbox, detection.bbox.center
+    if hasattr(detection, "class_name"):
+        size, name = (box.size.x, box.size.y), detection.class_name
+    else:
+        guesses = (result.hypothesis for result in detection.results)
+        best = max(guesses, key=lambda guess: guess.score, default=None)
+        size, name = (box.size_x, box.size_y), best.class_id if best else ""
+    return (centre.position.x, centre.position.y, *size, centre.theta), name
 
 
 class DetectionSynchronizer:
@@ -74,18 +96,30 @@ class DetectionSynchronizer:
 
 
 def name_boxes(
-    detections: Detections, observation: Observation, perceiver: Perceiver, pupil: Pupil
-) -> Iterator[Named]:
+    detections: Detections,
+    observation: Observation,
+    mapper: BoxMapper,
+    perceiver: Perceiver,
+    pupil: Pupil,
+) -> Iterator[Named | Refused]:
     """Yield the names of the boxes that lie in a frame, and then learn them."""
     size = size_of(frame := observation.whole())
-    boxes = [(box.within(size), detected) for box, detected in detections.boxes if box.meets(size)]
+    is_isaac = detections.is_isaac(observation.frame_id)
+    mapped = mapper.map([box for box, _ in detections.boxes], size, is_isaac)
+    if mapped.warning:
+        yield Refused(mapped.warning)
+    boxes = [
+        (box.within(size), detected)
+        for box, (_, detected) in zip(mapped.regions, detections.boxes, strict=True)
+        if box.meets(size)
+    ]
     samples = perceiver.cut(observation, frame, [box for box, _ in boxes])
     things = [
         Thing(box, pupil.predict(sample), detected)
         for sample, (box, detected) in zip(samples, boxes, strict=True)
     ]
     yield Named(observation.stamp, observation.frame_id, size, things)
-    for sample in samples:
+    for sample in samples if mapped.is_trusted else ():
         pupil.learn(sample)
 
 

@@ -10,8 +10,10 @@ from lpart_ros.learning.learner import Learner, Pupil
 from lpart_ros.learning.perceiver import Perceiver, feed_for
 from lpart_ros.learning.records import Event, Label, Outcome, Refused, Sample, Seen, Taught
 from lpart_ros.learning.seeking import seek
+from lpart_ros.sensors.images import FrameReader
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import ARLET, Settings
+from lpart_ros.stream.box_mapping import BoxMapper
 from lpart_ros.stream.camera_feed import CameraFeed
 from lpart_ros.stream.detections import Detections, DetectionSynchronizer, learn_box, name_boxes
 from lpart_ros.stream.events import Debouncer
@@ -41,7 +43,8 @@ class Pipeline:
         self.seeker: Learner | None = None
         """While this is set, its things are looked for in each frame."""
         self.latest: tuple[Observation, Seen] | None = None
-        self._detections = DetectionSynchronizer()
+        self._frames = FrameReader(settings.image)
+        self._detections, self._mapper = DetectionSynchronizer(), BoxMapper(settings.detector)
         self._slot: int | None = None
         self._refusals: list[Refused] = []
         self._debouncer, self._questions = Debouncer(), QuestionSelector()
@@ -61,7 +64,8 @@ class Pipeline:
     def receive(self, message: Any, now: int) -> None:
         """Take an image or sound message that arrived at `now`."""
         try:
-            self._matcher.receive(message, now)
+            for given in self._frames.read(message) if self.decoder else [message]:
+                self._matcher.receive(given, now)
         except InputError as error:
             self._refusals.append(Refused(str(error)))
 
@@ -114,7 +118,7 @@ class Pipeline:
     def _name_boxes(self) -> Iterator[Outcome]:
         try:
             if due := self._detections.take(self.feed.position, self._matcher.history):
-                yield from name_boxes(*due, self.perceiver, self.learner)
+                yield from name_boxes(*due, self._mapper, self.perceiver, self.learner)
         except InputError as error:
             yield Refused(str(error))
 

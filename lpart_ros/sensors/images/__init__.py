@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 
 from lpart_ros.arrays import Pixels
-from lpart_ros.sensors.images.compressed import decode_compressed
-from lpart_ros.sensors.images.files import decode_file, encode_file, read_image, stated_size
+from lpart_ros.sensors.images.compressed import compressed_size, decode_compressed
+from lpart_ros.sensors.images.files import decode_file, encode_file, read_image
+from lpart_ros.sensors.images.frames import FrameReader
 from lpart_ros.sensors.images.raw import decode_raw
 from lpart_ros.sensors.images.regions import Region, size_of
 from lpart_ros.sensors.images.sizes import Size, shrink
 
 __all__ = [
     "FrameDecoder",
+    "FrameReader",
     "Region",
     "Size",
     "decode_file",
@@ -32,20 +34,18 @@ def decode_image(message: Any, size: Size | None = None) -> Pixels:
     """Return a `sensor_msgs` Image or CompressedImage.
 
     If it will be resized to `size` anyway, it is shrunk part of the way first, which is quicker.
+    A stream's messages pass through a `FrameReader` before they come here.
     """
-    data = np.frombuffer(message.data, np.uint8)
     if hasattr(message, "format"):
-        return decode_compressed(message.format, data, size)
-    return decode_raw(message, data, size)
+        return decode_compressed(message.format, np.frombuffer(message.data, np.uint8), size)
+    return decode_raw(message, size)
 
 
 def frame_size(message: Any) -> Size:
     """Return the size of a message's frame, if possible without decoding it."""
     if not hasattr(message, "format"):
         return message.width, message.height
-    if "depth" in message.format.lower():
-        return size_of(decode_image(message))
-    return stated_size(np.frombuffer(message.data, np.uint8))
+    return compressed_size(message.format, np.frombuffer(message.data, np.uint8))
 
 
 @dataclass(frozen=True)

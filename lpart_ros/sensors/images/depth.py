@@ -11,13 +11,40 @@ from numpy.typing import NDArray
 
 from lpart_ros.arrays import Pixels
 from lpart_ros.errors import InputError
+from lpart_ros.sensors.images.exposure import sample_of, valid_values
 from lpart_ros.sensors.images.files import decode_stored
 from lpart_ros.sensors.images.sizes import check_size
 
-DEPTH_ENCODINGS = ("16UC1", "32FC1")  # In millimetres and in metres (REP 118).
+DEPTH_ENCODINGS = ("16UC1", "32FC1", "64FC1")  # Integers are millimetres, and floats metres.
 NEAR, FAR = 100, 25_000  # Millimetres.
 HEADER = struct.Struct("<iff")
 RVL_SIZE = struct.Struct("<II")
+
+
+def looks_like_depth(values: NDArray[Any], frame_id: str) -> bool | None:
+    """Tell depth from the thermal and infrared frames that share its encodings.
+
+    A frame of one value tells nothing, and gives None.
+    """
+    if "depth" in frame_id.lower() or "therm" in frame_id.lower():
+        return "depth" in frame_id.lower()
+    sample = sample_of(values)
+    valid = valid_values(sample)
+    if len(np.unique(valid[valid < 0])) > 1:  # One negative value may stand for a hole.
+        return False
+    valid = valid[valid > 0] * (scale := 1000 if values.dtype.kind == "f" else 1)
+    if not (valid.size and np.ptp(valid)):
+        return None
+    nearest, far = np.percentile(valid, (0.5, 75))
+    if not NEAR / 2 <= nearest < FAR:
+        return False
+    if valid.size < 0.99 * sample.size:  # A real depth camera leaves holes.
+        return True
+    # A simulated one leaves none, but its surfaces are smooth, and mostly far apart.
+    with np.errstate(all="ignore"):
+        rows = values[:: len(values) // len(sample)].astype(np.float64)
+        rough = np.count_nonzero(abs(np.diff(scale * rows, 2)) > 2) / rows.size
+    return bool(nearest < 0.6 * far or rough < 0.05)
 
 
 def shade(depth: NDArray[Any]) -> Pixels:

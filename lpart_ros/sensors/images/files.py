@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 import warnings
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ from PIL import Image, ImageOps
 
 from lpart_ros.arrays import Pixels
 from lpart_ros.errors import InputError
+from lpart_ros.sensors.images.exposure import AutoExposure
 from lpart_ros.sensors.images.sizes import TOO_LARGE, Size, check_size, halvings, shrink
 
 FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
@@ -24,6 +26,8 @@ REDUCED = (
     cv2.IMREAD_REDUCED_COLOR_4,
     cv2.IMREAD_REDUCED_COLOR_8,
 )
+BITS_PER_SAMPLE = 0x0102  # In TIFF.
+PNG_16 = re.compile(rb"\x89PNG.{20}\x10", re.DOTALL)
 ORIENTATION = 0x0112  # In EXIF.
 BACKDROP = (128, 128, 128, 255)  # Neither a black drawing nor a white one vanishes on it.
 
@@ -45,6 +49,14 @@ def decode_stored(data: Pixels) -> NDArray[Any]:
     return _decode(data, cv2.IMREAD_UNCHANGED)
 
 
+def is_deep_file(data: Pixels) -> bool:
+    """Return whether a file has more than 8 bits a value. That is quick for JPEG and PNG."""
+    start = data[:32].tobytes()
+    if start.startswith((b"II", b"MM")):
+        return bool(np.max(_open(data).getexif().get(BITS_PER_SAMPLE, 1)) > 8)
+    return bool(PNG_16.match(start)) or (start.startswith(b"P5") and _open(data).mode != "L")
+
+
 def stated_size(data: Pixels) -> Size:
     """Return the size that `decode_file` would give, from a file's header."""
     header = _open(data)
@@ -55,6 +67,10 @@ def stated_size(data: Pixels) -> Size:
 def read_image(path: Path) -> Pixels:
     """Return a file as a viewer shows it: what is transparent is not seen."""
     data = np.fromfile(path, np.uint8)
+    if is_deep_file(data) and not _open(data).has_transparency_data:
+        values = _decode(data, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+        exposed = AutoExposure().update(values).apply(values)
+        return np.asarray(cv2.cvtColor(exposed, cv2.COLOR_BGR2RGB), np.uint8)
     pixels, header = decode_file(data), _open(data)
     if not header.has_transparency_data:
         return pixels

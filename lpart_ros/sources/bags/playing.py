@@ -50,6 +50,6 @@ def _outcomes(messages: Iterable[Message], pipeline: Pipeline) -> Iterator[Outco
         elif message.is_sensed:
             pipeline.receive(message.content, message.time)
         else:
-            pipeline.detect(Detections.from_message(message.content))
+            pipeline.detect(Detections.from_message(message.content, message.topic))
         yield from pipeline.advance(message.time)
     yield from pipeline.advance(None)

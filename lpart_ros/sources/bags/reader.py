@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import heapq
 import logging
 from collections import Counter
@@ -15,19 +16,23 @@ from lpart_ros.messages.types import (
     AUDIO,
     AUDIO_INFO,
     BYTE_AUDIO,
+    COMPRESSED_IMAGE,
     DETECTIONS,
     KINDS,
     LABEL_TOPICS,
     TYPED_AUDIO,
+    VIDEO,
     Message,
     audio_message,
     deserialise,
 )
 from lpart_ros.sensors.audio import AudioDecoder
+from lpart_ros.sensors.images.frames import as_image_message
 from lpart_ros.sensors.stamps import frame_of
-from lpart_ros.settings import AudioSettings
+from lpart_ros.settings import AudioSettings, ImageSettings
 from lpart_ros.sources.bags import topics
 from lpart_ros.sources.bags.clock import label_messages
+from lpart_ros.sources.bags.frames import read_frames
 from lpart_ros.sources.bags.storage import METADATA, bag_files, open_parts, read_parts, unpacked
 from lpart_ros.sources.datasets import NAMES
 from lpart_ros.sources.label_files import Span, read_spans
@@ -45,7 +50,8 @@ def is_bag(source: str) -> bool:
 class Bag:
     """A bag's sensor topic and labels. A topic is found when there is only one choice.
 
-    Sound of every family comes out as `lpart_msgs`' Audio.
+    Sound of every family comes out as `lpart_msgs`' Audio, and a camera's messages as frames that
+    can be decoded alone.
     """
 
     def __init__(
@@ -57,8 +63,10 @@ class Bag:
         audio: AudioSettings | None = None,
         find_labels: bool = True,
         detections: str = "",
+        image: ImageSettings | None = None,
     ) -> None:
         self.path, self._audio = expand(str(path)), audio or AudioSettings()
+        self._image, self._reads_frames = image or ImageSettings(), True
         self._parts = open_parts(self.path)
         self.start, self.end = self._parts[0].start, max(part.end for part in self._parts)
         counts: Counter[str] = Counter()
@@ -66,9 +74,11 @@ class Bag:
         for part in self._parts:
             for (name, message_type, _), count in (+part.counts).items():
                 counts[name], types[name] = counts[name] + count, message_type
+        topic = topic or topics.find_sensor(types, counts)
         self.topic = topics.choose(types, KINDS, topic, "image or sound")
         self.kind = KINDS[types[self.topic]]
         self.type = AUDIO if self.kind == "sound" else types[self.topic]
+        self.type = COMPRESSED_IMAGE if self.type in VIDEO else self.type
         self._info = (
             topics.find_info(types, self.topic) if types[self.topic] in BYTE_AUDIO else None
         )
@@ -77,10 +87,12 @@ class Bag:
             self.label_topics = [topics.choose(types, LABEL_TOPICS, label_topic, "label")]
         elif find_labels and not label_file:
             self.label_topics = topics.find_labels(types, self.kind)
-        self._boxes = detections and topics.choose(types, [DETECTIONS], detections, "detection")
+        self._boxes = detections and topics.choose(types, DETECTIONS, detections, "detection")
         self._filed: list[Message] = []
         if label_file:
             spans, sensor = self.read_spans(label_file), self._read([self.topic], Counter())
+            if self.type == COMPRESSED_IMAGE:  # B-frames are recorded out of order.
+                sensor = read_frames(sensor, self._image, Counter())
             self._filed = label_messages(spans, sensor, self.start)
         self.label_count = sum(counts[name] for name in self.label_topics) + len(self._filed)
         self._length = counts[self.topic] + self.label_count
@@ -97,6 +109,8 @@ class Bag:
         )
         if self.kind == "sound":
             messages = self._decoded(messages, faults)
+        elif self._reads_frames:
+            messages = read_frames(messages, self._image, faults)
         count = 0
         for message in heapq.merge(messages, self._filed, key=lambda message: message.time):
             count += message.is_sensed
@@ -105,7 +119,13 @@ class Bag:
             cause = faults.most_common(1)[0][0]
             if not count:
                 raise InputError(f"no message on {self.topic} can be used: {cause}")
-            log.warning("passed over %d damaged messages: %s", sum(faults.values()), cause)
+            log.warning("passed over %d messages: %s", sum(faults.values()), cause)
+
+    def as_recorded(self) -> Bag:
+        """Return it with a camera's messages left as they are, to be sent or written again."""
+        bag = copy.copy(self)
+        bag._reads_frames = False
+        return bag
 
     def read_spans(self, name: str) -> list[Span]:
         """Read a CSV file of times in this bag."""
@@ -120,7 +140,10 @@ class Bag:
             except Exception:  # Neither the decompressor nor the generated code has one error.
                 faults[f"their bytes are no {topic.type}"] += 1
                 continue
-            yield Message(time, topic.type, content)
+            if topic.type in VIDEO:
+                yield Message(time, COMPRESSED_IMAGE, as_image_message(content), topic.name)
+            else:
+                yield Message(time, topic.type, content, topic.name)
 
     def _decoded(self, messages: Iterable[Message], faults: Counter[str]) -> Iterator[Message]:
         decoder = AudioDecoder(self._audio)

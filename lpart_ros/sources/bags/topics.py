@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping
 
 from lpart_ros.errors import InputError
-from lpart_ros.messages.types import AUDIO_INFO, LABEL, LABEL_TOPICS, LEARNERS
+from lpart_ros.messages.types import AUDIO_INFO, IMAGE, KINDS, LABEL, LABEL_TOPICS, LEARNERS
+
+# The parts of a topic's name that tell how a sensor's data is sent, and not which sensor it is.
+TRANSPORT = re.compile(
+    r"[/_](image(_rect)?(_color|_mono)?|video|raw|stamped|compressed(Depth)?|encoded|jpe?g|png|zstd"
+    r"|ffmpeg|foxglove|h26[45]|hevc)(?=[/_]|$)"
+)
+NEARLY_ALL = 0.9
 
 
 def choose(types: Mapping[str, str], wanted: Collection[str], name: str, what: str) -> str:
@@ -14,12 +22,34 @@ def choose(types: Mapping[str, str], wanted: Collection[str], name: str, what: s
     chosen = [topic for topic in candidates if not name or topic.strip("/") == name.strip("/")]
     if len(chosen) == 1:
         return chosen[0]
+    for topic, kind in types.items():
+        if name and topic.strip("/") == name.strip("/") and kind not in wanted:
+            raise InputError(f"{topic} carries {kind}, and not one of {', '.join(wanted)}")
     if not candidates:
         held = ", ".join(f"{topic} ({kind})" for topic, kind in sorted(types.items()))
         raise InputError(f"the bag has no messages on any {what} topic; it holds {held or 'none'}")
     problem = f"no {what} topic {name}" if name else f"several {what} topics"
     option = {"label": "--label-topic", "detection": "--detections"}.get(what, "--topic")
     raise InputError(f"the bag has {problem}; with {option}, name one of {', '.join(candidates)}")
+
+
+def find_sensor(types: Mapping[str, str], counts: Mapping[str, int]) -> str:
+    """Return the best topic of a bag's only sensor, or "" if it has none or several.
+
+    Of the topics with nearly all its messages, that is a stamped one, and an uncompressed one.
+    """
+    topics = [t for t in sorted(types) if types[t] in KINDS and not t.endswith("/debug_image")]
+    if len({(KINDS[types[t]], TRANSPORT.sub("", f"/{t.strip('/')}")) for t in topics}) != 1:
+        return ""
+    most = max(counts[topic] for topic in topics)
+
+    def rank(topic: str) -> tuple[object, ...]:
+        is_whole = counts[topic] >= NEARLY_ALL * most
+        has_stamps = not types[topic].endswith(("/AudioData", "audio_common_msgs/msg/Audio"))
+        is_lossless = topic.endswith(("/zstd", "/compressedDepth"))
+        return is_whole, has_stamps, types[topic] == IMAGE, is_lossless, -len(topic)
+
+    return max(topics, key=rank)
 
 
 def find_labels(types: Mapping[str, str], kind: str) -> list[str]:

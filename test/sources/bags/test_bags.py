@@ -168,7 +168,7 @@ def test_a_damaged_message_costs_only_itself(tmp_path, caplog):
     with closing(sqlite3.connect(only_file(path))) as database, database:
         database.execute("UPDATE messages SET data = substr(data, 1, 60) WHERE id = 4")
     assert len(list(Bag(path))) == 8
-    assert "1 damaged" in caplog.text
+    assert "passed over 1 messages: their bytes" in caplog.text
 
 
 @pytest.fixture(scope="module", params=["mcap", "db3", "bag"])
