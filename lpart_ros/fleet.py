@@ -120,16 +120,17 @@ class Receiver:
             raise InputError(f"the media have {len(message.media)} bytes; the limit is {MAX_MEDIA}")
         if not (stamp_of(message) > 0 and 0 <= nanoseconds(message.duration) <= MAX_HOP):
             raise InputError("a vector's stamp or duration is out of range")
-        return Reading(stamp_of(message), frame_of(message), message)
+        length = None if self.encoder.input.kind == "image" else 0  # Its stamp is a sound's end.
+        return Reading(stamp_of(message), frame_of(message), message, length)
 
-    def observe(self, given: Reading) -> list[Observation]:
+    def observe(self, given: Reading, time: int) -> list[Observation]:
         """Return a message's observation, unless it tells of silence."""
         message = given.content
         if not len(message.vector):
             return []
-        start = given.stamp - nanoseconds(message.duration)
+        start = time - nanoseconds(message.duration)
         size, read = len(message.patches) + len(message.media), partial(self._read, message)
-        return [Observation(start, given.stamp, given.frame_id, size, read)]
+        return [Observation(start, time, given.frame_id, size, read)]
 
     def _read(self, message: Any) -> Percept:
         grid = None
@@ -150,9 +151,9 @@ class _Frames(FrameFeed):
         super().__init__()
         self.open, self._observe = receiver.open, receiver.observe
 
-    def receive(self, given: Reading, now: int) -> list[Observation]:
-        self._stamps.append(given.stamp)
-        return self._observe(given)
+    def receive(self, given: Reading, time: int) -> list[Observation]:
+        self._times.append(time)
+        return self._observe(given, time)
 
 
 class _Sounds:
@@ -167,12 +168,13 @@ class _Sounds:
         self.patience = GRACE + MAX_CHUNK
         self._latest: tuple[int, int] | None = None
 
-    def receive(self, given: Reading, now: int) -> list[Observation]:
+    def receive(self, given: Reading, time: int) -> list[Observation]:
         first, last = nanoseconds(given.content.first), nanoseconds(given.content.last)
-        self.position, self._latest = given.stamp, (first, last) if last else None
+        offset = given.stamp - time
+        self.position, self._latest = time, (first - offset, last - offset) if last else None
         self.period = nanoseconds(given.content.duration) or self.period
         self.patience = GRACE + max(MAX_CHUNK, self.period)
-        return self._observe(given)
+        return self._observe(given, time)
 
     def flush(self) -> list[Observation]:
         return []

@@ -24,17 +24,17 @@ class FrameFeed:
     is_thinned = False
 
     def __init__(self) -> None:
-        self._stamps: deque[int] = deque(maxlen=32)
+        self._times: deque[int] = deque(maxlen=32)
 
     @property
     def position(self) -> int:
-        """The newest frame's stamp."""
-        return self._stamps[-1] if self._stamps else 0
+        """The newest frame's time."""
+        return self._times[-1] if self._times else 0
 
     @property
     def period(self) -> int:
         """The median time between recent frames, which a pause or a lost frame does not move."""
-        gaps = [after - before for before, after in pairwise(self._stamps) if after > before]
+        gaps = [after - before for before, after in pairwise(self._times) if after > before]
         return statistics.median_low(gaps) if gaps else 0
 
     @property
@@ -47,8 +47,8 @@ class FrameFeed:
         return []
 
     def latest(self) -> tuple[int, int] | None:
-        """Return the newest frame's stamp, twice."""
-        return (self.position, self.position) if self._stamps else None
+        """Return the newest frame's time, twice."""
+        return (self.position, self.position) if self._times else None
 
 
 class CameraFeed(FrameFeed):
@@ -57,20 +57,21 @@ class CameraFeed(FrameFeed):
     def __init__(self, decoder: FrameDecoder) -> None:
         super().__init__()
         self.decoder = decoder
+        self._stamp = 0
 
     def open(self, message: Any) -> Reading:
         """Leave a frame undecoded, unless its stamp leaps: only a real one may move the clock."""
         stamp = stamp_of(message)
-        leaps = stamp and self._stamps and not 0 <= stamp - self.position <= self.patience
+        leaps = stamp and self._stamp and not 0 <= stamp - self._stamp <= self.patience
         if leaps and not isinstance(message, Prefetched):
             self.decoder(message)
         return Reading(stamp, frame_of(message), message)
 
-    def receive(self, given: Reading, now: int) -> list[Observation]:
+    def receive(self, given: Reading, time: int) -> list[Observation]:
         """Take a frame."""
-        stamp, message = given.stamp or now, given.content
-        self._stamps.append(stamp)
+        self._stamp, message = given.stamp or time, given.content
+        self._times.append(time)
         read: Callable[[], Signal | Percept] = partial(self.decoder, message)
         if isinstance(prefetched := message, Prefetched):
             message, read = prefetched.message, lambda: prefetched.percept
-        return [Observation(stamp, stamp, given.frame_id, len(message.data), read, message=message)]
+        return [Observation(time, time, given.frame_id, len(message.data), read, message=message)]

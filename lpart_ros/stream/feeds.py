@@ -25,8 +25,9 @@ class Observation:
     """A frame, or a window of sound. It holds its raw data until it has samples."""
 
     start: int
-    """Where the time that it stands for begins. For a frame, that is its stamp."""
-    stamp: int
+    """The stream time at which it begins. For a frame, that is its `time`."""
+    time: int
+    """Its stream time, which schedules all work. With a good clock, that is its stamp."""
     frame_id: str
     size: int
     read: Callable[[], Signal | Percept] | None
@@ -37,6 +38,13 @@ class Observation:
     """A frame's message, while that is kept for boxes to be cut from."""
     shown: tuple[bytes, Size] | None = None
     """The JPEG in which a person saw it, and its true size. That is kept for longer."""
+    offset: int = 0
+    """Its stamp minus its time."""
+
+    @property
+    def stamp(self) -> int:
+        """Its stamp on the sensor's own clock, for outputs."""
+        return max(self.time + self.offset, 0)
 
     def whole(self) -> Pixels:
         """Return a frame at its own size."""
@@ -54,6 +62,8 @@ class Reading(NamedTuple):
     stamp: int
     frame_id: str
     content: Any
+    length: int | None = None
+    """How long its sound lasts."""
 
 
 class Feed(Protocol):
@@ -68,7 +78,7 @@ class Feed(Protocol):
 
     @property
     def position(self) -> int:
-        """The stamp up to which every observation has been given."""
+        """The stream time up to which every observation has been given."""
 
     @property
     def period(self) -> int:
@@ -81,11 +91,11 @@ class Feed(Protocol):
     def open(self, message: Any) -> Reading | None:
         """Return what a message brings, if anything. A refusal leaves the stream as it was."""
 
-    def receive(self, given: Reading, now: int) -> list[Observation]:
-        """Take that. `now` stands in for a stamp of zero."""
+    def receive(self, given: Reading, time: int) -> list[Observation]:
+        """Take that, with the stream time of its stamp or, if it has none, of its arrival."""
 
     def flush(self) -> list[Observation]:
         """Return what was held back for input that has not come."""
 
     def latest(self) -> tuple[int, int] | None:
-        """Return the span of stamps that a label with no stamp names."""
+        """Return the span of stream time that a label with no stamp names."""

@@ -15,19 +15,18 @@ MAX_WHOLE = 64_000_000  # Bytes.
 class History:
     """Keeps observations for `window` nanoseconds, and undecoded ones within `budget` bytes.
 
-    Age is counted on a clock that follows the stamps while they advance, and the arrival times
-    when they stand still or jump back. So a bag ages alike at any speed of playing.
+    Age is counted in stream time, so a bag ages alike at any speed of playing. One gap counts for
+    a quarter of the window at most, so that a wild stamp does not erase everything.
     """
 
     def __init__(self, window: int, budget: int) -> None:
-        self._window, self._budget = window, budget
+        self.window, self._budget = window, budget
         self._entries: deque[tuple[int, Observation]] = deque()
         self._undecoded: dict[Observation, None] = {}  # An ordered set.
         self._spared: list[Observation] = []
         self._passed = self._stride = 0
         self._whole: deque[Observation] = deque()
         self._bytes = self._whole_bytes = 0
-        self._arrival = 0
         self.forgotten: Observation | None = None
         """The last observation that grew too old."""
 
@@ -36,24 +35,15 @@ class History:
         yield from (observation for _, observation in reversed(self._entries))
         yield from reversed(self._spared)
 
-    def add(self, observation: Observation, now: int) -> None:
-        """Append an observation that arrived at `now`."""
+    def add(self, observation: Observation) -> None:
+        """Append an observation."""
         clock = 0
         if self._entries:
             clock, last = self._entries[-1]
-            advance = observation.stamp - last.stamp
-            clock += advance if advance > 0 else max(now - self._arrival, 0)
-        self._arrival = now
+            clock += min(max(observation.time - last.time, 0), self.window // 4)
         self._entries.append((clock, observation))
         self._undecoded[observation] = None
         self._bytes += observation.size
-
-    def rewind(self, stamp: int) -> None:
-        """Forget the newest observations, back to those from before `stamp`."""
-        while self._entries and self._entries[-1][1].stamp >= stamp:
-            self._uncount(self._entries.pop()[1])
-        if not self._entries:
-            self.forgotten = None
 
     def release(self, observation: Observation, fault: str = "") -> None:
         """Drop an observation's raw data."""
@@ -74,18 +64,18 @@ class History:
 
     def trim(self, spare_from: int | None = None) -> None:
         """Drop what is too old, and keep the budget. From `spare_from` on, some are spared."""
-        if self._spared and (spare_from is None or self._spared[0].stamp < spare_from):
-            kept = [o for o in self._spared if spare_from is not None and o.stamp >= spare_from]
+        if self._spared and (spare_from is None or self._spared[0].time < spare_from):
+            kept = [o for o in self._spared if spare_from is not None and o.time >= spare_from]
             self._spared = kept
         while len(self._entries) > 1:
             time, oldest = self._entries[0]
-            # Age counts from the last but one, so that a single wild stamp erases nothing.
-            young = self._entries[-2][0] - time <= self._window
+            # Age counts from the last but one: the newest may not have been shown to anybody yet.
+            young = self._entries[-2][0] - time <= self.window
             if young and len(self._entries) <= MAX_OBSERVATIONS:
                 break
             self.release(oldest)
             self.forgotten = self._entries.popleft()[1]
-            if spare_from is not None and oldest.stamp >= spare_from and oldest.samples:
+            if spare_from is not None and oldest.time >= spare_from and oldest.samples:
                 self._spare(oldest)
         while self._bytes > self._budget:
             self.release(

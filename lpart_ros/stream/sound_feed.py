@@ -34,19 +34,20 @@ class SoundFeed:
         """Decode a chunk."""
         if not (chunk := self._decoder.decode(message)):
             return None
-        return Reading(chunk.stamp, frame_of(message), chunk.channel(self._channel))
+        length = len(chunk.samples) * SECOND // chunk.rate
+        return Reading(chunk.stamp, frame_of(message), chunk.channel(self._channel), length)
 
-    def receive(self, given: Reading, now: int) -> list[Observation]:
+    def receive(self, given: Reading, time: int) -> list[Observation]:
         """Take a chunk. One with no stamp follows the last, unless sound has been lost.
 
         That shows in chunks that keep arriving later than their count of samples says.
         """
-        sound, stamp, end = given.content, given.stamp or None, self._windower.end
-        if stamp is None and (self._on_time is None or now - self._on_time >= self.patience):
-            stamp = max(now, end + 2 * MAX_JITTER) if end else now
-        length = len(sound.samples) * SECOND // sound.rate
-        if stamp is not None or now - end - length <= MAX_JITTER:
-            self._on_time = now
+        sound, stamp, end = given.content, time if given.stamp else None, self._windower.end
+        if stamp is None and (self._on_time is None or time - self._on_time >= self.patience):
+            stamp = max(time, end + 2 * MAX_JITTER) if end else time
+        length = given.length or 0
+        if stamp is not None or time - end - length <= MAX_JITTER:
+            self._on_time = time
         self._frame_id, self.patience = given.frame_id, GRACE + min(length, MAX_CHUNK)
         return [self._observe(window) for window in self._windower.push(sound, stamp)]
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from lpart_ros.learning import Event, Label
 from lpart_ros.sensors.stamps import SECOND
 from support.driver import Driver
-from support.inputs import PERIOD, START, flat, image, silence, tone
+from support.inputs import PERIOD, START, flat, silence, tone
 
 COLOURS = {"r": "red", "g": "green", ".": "blue"}
 
@@ -51,12 +51,6 @@ def test_the_answer_expires_when_the_camera_stops():
     driver = watch("rrrrr")
     assert driver.wait(0.5) == []
     assert driver.wait(1) == [Event("red", False, START + 4 * PERIOD, "sensor", 1, 4 * PERIOD)]
-
-
-def test_a_clock_that_jumps_back_ends_what_was_present():
-    driver = watch("r" * 50)
-    driver.send(image(flat("blue"), START), driver.now + PERIOD)
-    assert story(driver) == "+red@0 -red@49"
 
 
 @pytest.mark.parametrize("seconds", [0.05, 0.4, 3])

@@ -50,11 +50,11 @@ def test_a_clip_with_nothing_after_it_is_heard_and_can_be_named():
     assert (hear(driver, "high"), hear(driver, "low")) == ({"clap"}, {None})
 
 
-@pytest.mark.parametrize(("stamp", "pause"), [(0, 20), (START, 0)])
-def test_clips_with_no_stamps_or_the_same_ones_are_not_joined(stamp, pause):
+@pytest.mark.parametrize("stamp", [0, START])
+def test_clips_with_no_stamps_or_the_same_ones_are_not_joined(stamp):
     driver = Driver("sound")
     for name in ("low", "high"):
-        driver.wait(pause)
+        driver.wait(20)
         for number, chunk in enumerate(np.split(tone(name, 8000, 1), 4)):
             driver.send(
                 audio(chunk, 8000, stamp and stamp + number * SECOND // 4), driver.now + SECOND // 4

@@ -15,10 +15,11 @@ from lpart_ros.learning import Event
 from lpart_ros.messages.types import Message, label_message
 from lpart_ros.sensors.stamps import stamp_of
 from lpart_ros.sources.label_files import Span
+from lpart_ros.stream.clock import StreamClock
 from lpart_ros.stream.matcher import MAX_SPAN
 
 RECENT = 1000
-MAX_PARTS = 1000  # Of one span, whose stamps may leap by years when a clock is set.
+MAX_PARTS = 1000  # Of one span, whose stream time may leap by years.
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,9 @@ class Clock:
     def __init__(self, start: int) -> None:
         self._start = start
         self._times: dict[int, int] = {}
-        self._lead = 0
+        self._stream, self._lead = StreamClock(), 0
         self._began = 0, 0
+        self._began_stamp = 0
         self.first: int | None = None
         self.now = 0
 
@@ -47,9 +49,11 @@ class Clock:
         """Pass the messages on."""
         for message in messages:
             if message.is_sensed:
-                self.now, self._lead = message.time - self._start, _lead(message)
+                stamp = stamp_of(message.content) or message.time
+                repaired = self._stream.advance(stamp, message.time) + self._stream.offset
+                self.now, self._lead = message.time - self._start, repaired - message.time
                 self.first = self.now if self.first is None else self.first
-                self._times[message.time + self._lead] = self.now
+                self._times[stamp] = self.now
                 if len(self._times) > 2 * RECENT:
                     self._times = dict(list(self._times.items())[RECENT:])
             yield message
@@ -57,9 +61,11 @@ class Clock:
     def sighting(self, event: Event) -> Sighting | None:
         """Take the next event. When it is an end, return all of it."""
         if event.began:
-            self._began = self.time(event.stamp), self.now
+            self._began, self._began_stamp = (self.time(event.stamp), self.now), event.stamp
             return None
-        return Sighting(event.label, event.confidence, *self._began, self.time(event.stamp))
+        is_frozen = event.stamp == self._began_stamp
+        last = self._began[0] + event.duration if is_frozen else self.time(event.stamp)
+        return Sighting(event.label, event.confidence, *self._began, last)
 
     def time(self, stamp: int) -> int:
         """Return the time of a recent stamp."""
@@ -71,30 +77,28 @@ def label_messages(spans: Iterable[Span], sensor: Iterable[Message], start: int)
 
     Both ends are looked up, since a simulator's clock runs at a rate of its own.
     """
-    times, leads = array("q"), array("q")
+    clock, times, leads, offsets = StreamClock(), array("q"), array("q"), array("q")
     for message in sensor:
         times.append(message.time)
-        leads.append(_lead(message))
+        leads.append(clock.advance(stamp_of(message.content), message.time) - message.time)
+        offsets.append(clock.offset)
 
     def find(time: int) -> tuple[int, int]:
-        """Return the stamp of a time, and when the next message came."""
+        """Return the stream time of a time, and the index of the next message."""
         after = min(bisect_left(times, time), len(times) - 1)
         lead = leads[after]
         if after and times[after - 1] < time < times[after]:
             share = Fraction(times[after] - time, times[after] - times[after - 1])
             lead -= int(share * (lead - leads[after - 1]))
-        return max(time + lead, 1), times[after]
+        return time + lead, after
 
     labels = []
     for span in spans if times else ():
-        (first, sent), (end, _) = find(start + span.start), find(start + span.end)
-        for stamp in range(first, max(end, first + 1), MAX_SPAN)[:MAX_PARTS]:
+        (first, index), (end, _) = find(start + span.start), find(start + span.end)
+        for part in range(first, max(end, first + 1), MAX_SPAN)[:MAX_PARTS]:
             # It stops short of its end, where the next span may begin.
-            duration = max(min(end - stamp, MAX_SPAN) - 1, 0)
-            delay = (span.end - span.start) * (stamp - first) // max(end - first, 1)
-            labels.append(label_message(span.label, stamp, duration, sent + delay, span.region))
+            duration = max(min(end - part, MAX_SPAN) - 1, 0)
+            delay = (span.end - span.start) * (part - first) // max(end - first, 1)
+            stamp, sent = max(part + offsets[index], 1), times[index] + delay
+            labels.append(label_message(span.label, stamp, duration, sent, span.region))
     return sorted(labels, key=lambda label: label.time)
-
-
-def _lead(message: Message) -> int:
-    return (stamp_of(message.content) or message.time) - message.time
