@@ -9,7 +9,7 @@ import numpy as np
 
 from lpart_ros.arrays import Pixels
 from lpart_ros.sensors.images.compressed import compressed_size, decode_compressed
-from lpart_ros.sensors.images.files import decode_file, encode_file, read_image
+from lpart_ros.sensors.images.files import decode_file, encode_file, read_image, stated_size
 from lpart_ros.sensors.images.frames import FrameReader
 from lpart_ros.sensors.images.raw import decode_raw
 from lpart_ros.sensors.images.regions import Region, size_of
@@ -27,6 +27,7 @@ __all__ = [
     "read_image",
     "shrink",
     "size_of",
+    "stated_size",
 ]
 
 
