@@ -2,9 +2,10 @@
 
 import pytest
 
-from lpart_ros.messages.types import COMPRESSED_IMAGE, Message
+from lpart_ros.messages.types import COMPRESSED_IMAGE, VIDEO, Message
 from lpart_ros.sensors.stamps import nanoseconds
 from support.inputs import PERIOD, START, flat
+from support.recording import record
 from support.video import encode, packet
 
 pytest.importorskip("lpart_msgs.msg", reason="needs ROS 2 (rclpy) and lpart_msgs")
@@ -13,7 +14,7 @@ from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import String
 
 
-def test_video_is_decoded_though_frames_are_skipped(start, probe, colour_encoder):
+def test_video_is_decoded_though_frames_are_skipped(start, probe, colour_encoder, tmp_path):
     node = start("camera_learner", encoder=colour_encoder, max_rate=2.0)
     camera = probe.attach("camera_learner").publisher(CompressedImage, "image", 100)
     probe.node.create_publisher(String, "camera_learner/detections", 1)
@@ -36,3 +37,12 @@ def test_video_is_decoded_though_frames_are_skipped(start, probe, colour_encoder
     assert not probe.teach("mug", START + 12 * PERIOD).error  # A frame that was skipped.
     assert not play(sent[15:16], 15).certain
     assert play(sent[16:], 20).label == "mug"
+
+    # A replay needs no foxglove_msgs.
+    packets = encode([flat("red", 64)] * 12, "h265", "bframes=2")
+    entries = [
+        ("/eye", START + place, packet(30 + number, data, "h265", VIDEO[1]))
+        for place, (number, data) in enumerate(packets)
+    ]
+    assert start("replay", source=record(tmp_path / "bag", entries), speed=0).wait() == 0
+    assert play([], 35).label == "mug"

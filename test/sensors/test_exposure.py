@@ -112,6 +112,14 @@ def test_depth_keeps_its_fixed_scale(depths):
     np.testing.assert_array_equal(film(frames, "16UC1"), shade(np.array(frames)))
 
 
+def test_what_is_no_number_is_black():
+    values = between(293, 309, "f4")
+    values[0, :3] = np.nan, np.inf, -np.inf
+    (grey,) = film([values], "32FC1")
+    assert not grey[0, :3].any()
+    assert shows_the_scene(grey)
+
+
 def test_the_settings_overrule_the_guesses():
     values = between(1200, 1350)
     np.testing.assert_array_equal(film([values], "16UC1", content="depth")[0], shade(values))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -29,10 +30,12 @@ class Window(NamedTuple):
         return self.white - self.black
 
     def apply(self, values: NDArray[Any]) -> Pixels:
-        """Return values in 8 bits. NaN is black."""
-        with np.errstate(all="ignore"):
-            grey = np.subtract(values, self.black, dtype=np.float32) * np.float32(255 / self.width)
-            return np.asarray(np.rint(np.fmin(np.fmax(grey, 0), 255)), np.uint8)
+        """Return values in 8 bits. NaN and infinity are black."""
+        if values.dtype.kind == "f":
+            values = np.where(np.isfinite(values), values, self.black)
+        rows, gain = values.reshape(len(values), -1), 255 / self.width
+        grey = cv2.addWeighted(rows, gain, rows, 0, -gain * self.black, dtype=cv2.CV_8U)
+        return np.asarray(grey, np.uint8).reshape(values.shape)
 
 
 class AutoExposure:

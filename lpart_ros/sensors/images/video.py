@@ -15,7 +15,7 @@ from lpart_ros.sensors.images.sizes import MAX_PIXELS
 CODECS = {"h264": re.compile(r"[hx]\.?264|\bavc"), "hevc": re.compile(r"[hx]\.?265|hevc")}
 START_CODE = b"\0\0\1"
 HEVC_PICTURES, HEVC_KEYS, HEVC_LEADING = range(32), range(16, 24), (8, 9)  # NAL unit types.
-MAX_DELAY = 16  # No stream holds more frames back for reordering.
+MAX_DELAY = 32  # Packets. A frame that has not come out by then was dropped by the decoder.
 MAX_PREFIX = 1 << 16
 OPTIONS = {"flags": "+output_corrupt", "max_pixels": str(MAX_PIXELS)}
 
@@ -64,8 +64,11 @@ class VideoDecoder:
             return []  # They refer to frames from before the first key frame.
         packet = av.Packet(data)
         packet.pts = self._number = self._number + 1
-        self._headers = dict([*self._headers.items(), (self._number, header)][-MAX_DELAY - 1 :])
-        return self._receive(packet)
+        self._headers[self._number] = header
+        frames = self._receive(packet)
+        oldest = self._number - MAX_DELAY * bool(self._context.has_b_frames)
+        self._headers = {number: kept for number, kept in self._headers.items() if number >= oldest}
+        return frames
 
     def flush(self) -> list[RawImage]:
         """Return the frames that were held back, at the end of the stream."""

@@ -1,10 +1,15 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 
+from lpart_ros.console.annotator import BagAnnotator
 from lpart_ros.errors import InputError
 from lpart_ros.messages.types import COMPRESSED_IMAGE, IMAGE, VIDEO
-from lpart_ros.sensors.images import decode_image
+from lpart_ros.sensors.images import decode_file, decode_image
+from lpart_ros.settings import Settings
 from lpart_ros.sources.bags import Bag
+from lpart_ros.sources.bags.examples import bag_examples
 from lpart_ros.sources.bags.topics import find_sensor
 from support.inputs import COLOURS, PERIOD, START, flat
 from support.recording import footage, record, said
@@ -34,6 +39,16 @@ def test_video_is_taught_as_plain_frames_are(lpart, tmp_path, colour_encoder, ca
         lines = lpart("run", *source, "--preset", "lpart", "--encoder", colour_encoder, "--json")
         assert [round(10 * (line["stamp"] - 1000)) for line in lines] == list(range(24))
         assert [line["label"] for line in lines[12:]] == NAMES[12:]
+
+
+def test_video_can_be_scrubbed_and_trained_on(tmp_path):
+    entries = sorted([*video(VIDEO[1], "h265"), said("green", 0.41)], key=lambda entry: entry[1])
+    bag = Bag(record(tmp_path / "bag", entries))
+    assert bag_examples(bag, Settings(), 1, 0).labels == [None] * 4 + ["green"] + [None] * 19
+    with closing(BagAnnotator(bag, tmp_path / "labels.csv")) as annotator:
+        annotator._reader.join()
+        shown = [np.frombuffer(annotator.frame(n * PERIOD), np.uint8) for n in range(24)]
+    assert [list(COLOURS)[decode_file(jpeg)[0, 0].argmax()] for jpeg in shown] == NAMES
 
 
 def test_a_recording_may_begin_between_key_frames(tmp_path, caplog):
