@@ -30,7 +30,7 @@ def names(outcome):
 
 
 def test_boxes_are_taught_and_named_apart_from_scenes():
-    driver = Driver("image")
+    driver = Driver("image", **{"detector.resize": "none"})
     driver.send(image(STRIPES), START)
     driver.label(Label("my cup", region=RED))
     driver.frame("green", START + PERIOD)
