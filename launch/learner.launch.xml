@@ -14,7 +14,7 @@
   <arg name="memory" default="" description="graph, lpart or glart"/>
   <arg name="device" default="" description="auto, cpu, cuda or cuda:N"/>
   <arg name="max_rate" default="" description="The most samples a second to encode"/>
-  <arg name="channel" default="" description="The channel of the sound that is heard; 0 is the first"/>
+  <arg name="channel" default="" description="The channel that is heard, from 0; by default the first that carries sound"/>
   <arg name="learn" default="" description="false: predict only"/>
   <arg name="spot" default="" description="false: do not look for things in parts of a frame"/>
   <arg name="autostart" default="" description="false: wait for a lifecycle manager"/>

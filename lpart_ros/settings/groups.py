@@ -116,11 +116,9 @@ class SoundSettings(Group):
 class AudioSettings(Group):
     """The format of `AudioData` that comes with no `audio_info`."""
 
-    format: str = setting(
-        "auto", "auto is MP3 if the bytes are that, and else S16LE.", choices=AUDIO_FORMATS
-    )
-    sample_rate: int = setting(16_000, "Samples a second.", (1000, 384_000))
-    channels: int = setting(1, "How many channels are interleaved.", (1, 255))
+    format: str = setting("auto", "auto tells it from the bytes.", choices=AUDIO_FORMATS)
+    sample_rate: int = setting(0, "Samples a second; 0 measures it.", (0, 384_000))
+    channels: int = setting(0, "How many channels are interleaved; 0 measures it.", (0, 255))
 
 
 @dataclass(frozen=True)
@@ -241,7 +239,9 @@ class Settings(Group):
     question_interval: float = setting(
         20.0, "The fewest seconds between two questions; 0 asks none.", (0, 1e6), live=True
     )
-    channel: int = setting(0, "The channel of the sound that is heard; 0 is the first.", (0, 254))
+    channel: int = setting(
+        -1, "The channel that is heard, from 0; -1 is the first that carries sound.", (-1, 254)
+    )
     reliability: str = setting(
         "auto",
         "Of a node's subscription to its sensor; auto follows the publishers.",

@@ -60,7 +60,8 @@ def test_audio_common_is_heard_as_our_own_sound_is(
     reliability = "BEST_EFFORT" if driver == "mgonzs" else "RELIABLE"
     script = Path(formats.__file__).with_name("publish_bag.py")
     probe.predictions.clear()
-    publisher = Process("python", script, bag, namespace, reliability, env=env)
+    period = 1000 / 16000 if driver == "unstated" else 0.01  # Its byte rate shows its format.
+    publisher = Process("python", script, bag, namespace, reliability, period, env=env)
     try:
         probe.until(lambda: sum(answer.certain for answer in probe.predictions) > 5)
     finally:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from lpart_ros.errors import InputError
 from lpart_ros.sensors.audio import AudioDecoder
+from lpart_ros.sensors.channels import ChannelChooser
 from lpart_ros.settings import AudioSettings
 from support.formats import PCM, PORTAUDIO, audio_data, audio_info, audio_stamped, sound_bytes
 from support.inputs import PITCHES, START, audio, header, tone
@@ -43,7 +44,7 @@ def test_every_sample_format_gives_the_sound_in_chunks_of_any_size(name, size):
 @pytest.mark.parametrize("number", PORTAUDIO)
 def test_every_portaudio_format_gives_the_sound(number):
     chunk = AudioDecoder(AudioSettings()).decode(audio_stamped(STEREO, number, 96000))
-    np.testing.assert_allclose(chunk.channel(1).samples, STEREO[:, 1], atol=4e-3)
+    np.testing.assert_allclose(chunk.samples[:, 1], STEREO[:, 1], atol=4e-3)
     assert (chunk.rate, chunk.stamp) == (96000, START)
 
 
@@ -117,7 +118,7 @@ def test_bad_sound_is_refused_with_its_cause(messages, cause):
     for message in messages[:-1]:
         decoder.decode(message)
     with pytest.raises(InputError, match=cause):
-        decoder.decode(messages[-1]).channel(0)
+        decoder.decode(messages[-1]).sound(ChannelChooser())
 
 
 MP3 = sound_bytes(tone("low", 16000, 1), "mp3")
@@ -156,6 +157,6 @@ def test_any_messages_give_sound_or_a_refusal(messages):
     for message in messages:
         with suppress(InputError):
             if chunk := decoder.decode(message):
-                samples = chunk.channel(0).samples
+                samples = chunk.sound(ChannelChooser()).samples
                 assert (samples.dtype, samples.ndim) == (np.float32, 1)
                 assert np.isfinite(samples).all()

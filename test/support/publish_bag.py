@@ -11,7 +11,8 @@ from rosbags.highlevel import AnyReader
 from lpart_ros.nodes.messages import message_class
 
 if __name__ == "__main__":
-    _, path, namespace, reliability = sys.argv
+    _, path, namespace, reliability, *given = sys.argv
+    period = float(given[0]) if given else 0.01
     rclpy.init(args=[])
     node = rclpy.create_node("driver", namespace=namespace)
     qos = QoSProfile(depth=1000, reliability=ReliabilityPolicy[reliability])
@@ -22,7 +23,9 @@ if __name__ == "__main__":
         }
         while not all(publisher.get_subscription_count() for publisher in publishers.values()):
             time.sleep(0.05)
+        due = time.monotonic()
         while True:
             for connection, _, data in reader.messages():
                 publishers[connection.topic].publish(bytes(data))
-                time.sleep(0.01)
+                due += period
+                time.sleep(max(due - time.monotonic(), 0))

@@ -1,5 +1,5 @@
 """Sound messages of every family to samples."""
 
-from lpart_ros.sensors.audio.decoder import AudioDecoder
+from lpart_ros.sensors.audio.decoder import Arrival, AudioDecoder
 
-__all__ = ["AudioDecoder"]
+__all__ = ["Arrival", "AudioDecoder"]

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from lpart_ros.arrays import Floats
 from lpart_ros.errors import InputError
+from lpart_ros.sensors.channels import ChannelChooser
 from lpart_ros.sensors.sound import Sound, check_rate
 
 MAX_SECONDS = 600
@@ -22,11 +21,9 @@ class Chunk:
     rate: int
     stamp: int
 
-    def channel(self, number: int) -> Sound:
-        """Return one channel. They are never mixed: an array may hold the robot's own voice."""
-        if number >= (count := self.samples.shape[1]):
-            raise InputError(f"channel is {number}, but the sound's channels are 0 to {count - 1}")
-        return Sound(np.ascontiguousarray(self.samples[:, number]), self.rate)
+    def sound(self, chooser: ChannelChooser) -> Sound:
+        """Return the channel that is heard."""
+        return Sound(chooser.pick(self.samples, self.rate), self.rate)
 
 
 def check_layout(values: int, channels: int, rate: int) -> None:

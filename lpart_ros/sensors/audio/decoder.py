@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +11,9 @@ import numpy as np
 from lpart_ros.errors import InputError
 from lpart_ros.sensors.audio.chunk import Chunk, check_layout
 from lpart_ros.sensors.audio.pcm import SampleFormat
-from lpart_ros.sensors.audio.stream import ByteStream
-from lpart_ros.sensors.stamps import stamp_of
+from lpart_ros.sensors.audio.probe import Estimate, FormatProbe
+from lpart_ros.sensors.audio.stream import MP3, ByteStream
+from lpart_ros.sensors.stamps import SECOND, stamp_of
 from lpart_ros.settings import AudioSettings
 
 # PortAudio's numbers for the formats, with the field that holds each.
@@ -22,6 +25,11 @@ PORTAUDIO = {
     32: ("uint8", "U8"),
 }
 
+MAX_REFUSALS = 4  # Stretches of a recording that fit no format. One may only hold a pause.
+
+Arrival = tuple[Any, int]
+"""A message, and when it came."""
+
 
 class AudioDecoder:
     """Decodes one topic, in order.
@@ -30,8 +38,57 @@ class AudioDecoder:
     or mgonzs13's AudioStamped or Audio.
     """
 
-    def __init__(self, settings: AudioSettings) -> None:
+    def __init__(self, settings: AudioSettings, probe_length: int = SECOND) -> None:
+        """Bytes of an unknown format are measured for at least `probe_length` nanoseconds."""
         self._stream = ByteStream(settings)
+        self._new_probe = partial(FormatProbe, settings, probe_length)
+        self._probe = self._new_probe()
+        self._is_known = bool(settings.sample_rate and settings.channels) or settings.format == MP3
+        self._held: list[Arrival] = []
+
+    def must_measure(self, message: Any) -> bool:
+        """Return whether a message should go to `measure`, since its format is not yet known."""
+        is_known = (self._is_known or self._stream.is_stated) and not self._held
+        return not is_known and hasattr(getattr(message, "audio", message), "data")
+
+    def measure(self, message: Any, now: int) -> list[Arrival]:
+        """Hold a message back. Once the format shows, return all that were held, to be decoded."""
+        self._held.append((message, now))
+        data = bytes(getattr(message, "audio", message).data)
+        return self._release(lambda: self._probe.add(data, stamp_of(message), now))
+
+    def conclude(self) -> list[Arrival]:
+        """Return the messages that are held, to be decoded. The stream has stopped."""
+        return self._release(self._probe.conclude) if self._held else []
+
+    def survey(self, recording: Iterable[Arrival]) -> None:
+        """Read as far into a recording as it takes to know its format, and decode none of it."""
+        refusals: list[InputError] = []
+        for message, time in recording:
+            if not self.must_measure(message) or len(refusals) == MAX_REFUSALS:
+                break
+            try:
+                self.measure(message, time)
+            except InputError as error:
+                refusals.append(error)
+        if refusals and not self._is_known:
+            raise refusals[0]
+        self.conclude()
+
+    def _release(self, estimate: Callable[[], Estimate | None]) -> list[Arrival]:
+        held = self._held
+        if not self._stream.is_stated:
+            try:
+                found = estimate()
+            except InputError:
+                self._held, self._probe = [], self._new_probe()
+                raise
+            if found is None:
+                return []
+            self._stream.assume(found.format)
+            self._is_known = found.is_settled
+        self._held, self._probe = [], self._new_probe()
+        return held
 
     def decode(self, message: Any) -> Chunk | None:
         """Return the sound that a message completes, if any."""

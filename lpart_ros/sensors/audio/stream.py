@@ -8,6 +8,7 @@ from lpart_ros.errors import InputError
 from lpart_ros.sensors.audio import mp3
 from lpart_ros.sensors.audio.chunk import Chunk, check_layout
 from lpart_ros.sensors.audio.pcm import SampleFormat
+from lpart_ros.sensors.audio.probe import PcmFormat
 from lpart_ros.settings import AudioSettings
 
 AUTO, MP3, USUAL = "auto", "mp3", "S16LE"
@@ -24,14 +25,14 @@ class ByteStream:
     """
 
     def __init__(self, settings: AudioSettings) -> None:
-        self._format = (settings.format, settings.sample_rate, settings.channels)
-        self._is_stated = False
+        self._format = PcmFormat.of(settings)
+        self.is_stated = False
         self._begin()
 
     def _begin(self) -> None:
         self._held, self._stamp, self._is_waiting = b"", 0, False
         self._mp3: mp3.Mp3 | None = None
-        self._is_pcm = self._format[0] not in (AUTO, MP3)
+        self._is_pcm = self._format.name not in (AUTO, MP3)
         self._whole: float = 0
         self._said = ""
 
@@ -39,10 +40,13 @@ class ByteStream:
         """Take the format that the publisher states. What it leaves empty stays as it is."""
         coding = coding.strip().lower()
         name = (sample_format or USUAL) if coding in RAW else coding
-        stated = (name, rate or self._format[1], channels or self._format[2])
-        self._is_stated = True
-        if stated != self._format:
-            self._format = stated
+        self.is_stated = True
+        self.assume(PcmFormat(name, rate or self._format.rate, channels or self._format.channels))
+
+    def assume(self, given: PcmFormat) -> None:
+        """Read the bytes that follow in this format."""
+        if given != self._format:
+            self._format = given
             self._begin()
 
     def push(self, data: bytes, stamp: int) -> Chunk | None:
@@ -61,7 +65,7 @@ class ByteStream:
         if wait:
             self._held, self._stamp, self._is_waiting = data, oldest, True
             return None
-        if self._format[0] == MP3:
+        if self._format.name == MP3:
             raise InputError(
                 f"the stream should be MP3, but {len(data)} bytes hold no frames of it"
             )
@@ -72,7 +76,7 @@ class ByteStream:
         assert header
         check_layout(len(frames) * header.samples * header.channels, header.channels, header.rate)
         self._mp3, self._is_pcm = self._mp3 or mp3.Mp3(), False
-        if self._format[0] != MP3:
+        if self._format.name != MP3:
             self._say(f"the sound is MP3 at {header.rate} Hz, and is decoded as that")
         return Chunk(self._mp3.decode(frames, header), header.rate, stamp)
 
@@ -89,7 +93,7 @@ class ByteStream:
         check_layout(whole // sample.size, channels, rate)
         self._whole = -float("inf") if fresh % step else self._whole + 1
         self._held, self._mp3, self._is_pcm = data[whole:], None, True
-        if not self._is_stated:
+        if not self.is_stated:
             self._say(
                 f"the sound does not state its format, so it is assumed to be {name} at {rate} Hz "
                 f"in {channels} channel{'s' * (channels > 1)}; if it is not, set audio.format, "

@@ -16,6 +16,7 @@ from lpart_ros.learning import Learner, Perceiver, Sample, Seen
 from lpart_ros.memory import Lpart, Prediction
 from lpart_ros.progress import progress_bar
 from lpart_ros.sensors.audio import AudioDecoder
+from lpart_ros.sensors.channels import ChannelChooser
 from lpart_ros.sensors.images import decode_image
 from lpart_ros.settings import Settings
 from lpart_ros.sources.bags.playing import play
@@ -66,7 +67,7 @@ def input_for_bag(bag: Bag, settings: Settings) -> Input:
             if bag.kind == "image":
                 signals.append(decode_image(message.content))
             elif chunk := AudioDecoder(settings.audio).decode(message.content):
-                signals.append(chunk.channel(settings.channel))
+                signals.append(chunk.sound(ChannelChooser(settings.channel)))
         except InputError as error:
             fault = str(error)
     if not signals:

@@ -28,7 +28,7 @@ from lpart_ros.messages.types import (
 )
 from lpart_ros.sensors.audio import AudioDecoder
 from lpart_ros.sensors.images.frames import as_image_message
-from lpart_ros.sensors.stamps import frame_of
+from lpart_ros.sensors.stamps import SECOND, frame_of
 from lpart_ros.settings import AudioSettings, ImageSettings
 from lpart_ros.sources.bags import topics
 from lpart_ros.sources.bags.clock import label_messages
@@ -36,6 +36,8 @@ from lpart_ros.sources.bags.frames import read_frames
 from lpart_ros.sources.bags.storage import METADATA, bag_files, open_parts, read_parts, unpacked
 from lpart_ros.sources.datasets import NAMES
 from lpart_ros.sources.label_files import Span, read_spans
+
+PROBE_LENGTH = 10 * SECOND  # Of sound that does not state its format.
 
 log = logging.getLogger(__name__)
 
@@ -146,10 +148,11 @@ class Bag:
                 yield Message(time, topic.type, content, topic.name)
 
     def _decoded(self, messages: Iterable[Message], faults: Counter[str]) -> Iterator[Message]:
-        decoder = AudioDecoder(self._audio)
+        decoder = AudioDecoder(self._audio, PROBE_LENGTH)
         # The first statement of the format may have been recorded seconds after the first sound.
         for info in islice(self._read([self._info or ""], Counter()), 1):
             decoder.decode(info.content)
+        decoder.survey((sound.content, sound.time) for sound in self._read([self.topic], Counter()))
         for message in messages:
             if message.type not in (*BYTE_AUDIO, *TYPED_AUDIO, AUDIO_INFO):
                 yield message

@@ -72,11 +72,10 @@ def write_spans(path: Path, spans: Sequence[Span]) -> None:
         path.unlink(missing_ok=True)
         return
     box = BOX_COLUMNS if any(span.region for span in spans) else ()
-    rows = (
-        [as_seconds(span.start), as_seconds(span.end), as_cell(span.label)]
-        + list(astuple(span.region) if span.region else [""] * len(box))
-        for span in spans
-    )
+    rows = []
+    for span in spans:
+        sides = astuple(span.region) if span.region else [""] * len(box)
+        rows.append([as_seconds(span.start), as_seconds(span.end), as_cell(span.label), *sides])
     write_table(path, [["start", "end", "label", *box], *rows])
 
 
