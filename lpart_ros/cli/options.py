@@ -173,7 +173,7 @@ def open_source(args: Namespace, settings: Settings) -> Bag | Dataset:
     if is_bag(args.source):
         refuse(args, ("encoder_labels", "order"), "a bag has its own order and labels")
         return open_bag(args, settings)
-    dataset = open_dataset(args.source, args.root)
+    dataset = open_dataset(args.source, args.root, settings.channel)
     refuse(args, ("topic", "label_topic", "label_file", "truth"), f"{args.source} is no bag")
     return dataset
 
