@@ -24,14 +24,15 @@ from lpart_ros.sensors.stamps import SECOND, nanoseconds
 BIN = Path(sys.executable).parent
 
 
-def join_ros() -> None:
-    """Start ROS, on this machine only, with room for large frames."""
+def join_ros(stock: bool = False) -> None:
+    """Start ROS, on this machine only. Unless it is to be `stock`, make room for large frames."""
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     os.environ["ROS_DOMAIN_ID"] = "49"
-    profile = Path(__file__).parents[1] / "config" / "fastdds.xml"
-    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(profile)
+    if not stock:
+        profile = Path(__file__).parents[1] / "config" / "fastdds.xml"
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(profile)
     rclpy.init(args=[])
 
 
