@@ -16,7 +16,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from lpart_ros.evaluation.event_metrics import SLACK
-from lpart_ros.learning import Thing
+from lpart_ros.learning.records import Thing
 from lpart_ros.memory import NOTHING
 from lpart_ros.memory.checks import Spellings
 from lpart_ros.sensors.images import Region

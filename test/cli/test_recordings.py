@@ -5,8 +5,11 @@ import csv
 import pytest
 from rosbags.highlevel import AnyReader
 
+from lpart_ros.learning import Label
 from lpart_ros.messages.types import header, label_message
+from lpart_ros.sensors.images import Region
 from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.sources.bags import Bag
 from support.inputs import START
 from support.recording import footage, record, said
 
@@ -57,6 +60,23 @@ def test_predictions_and_events_are_written_as_csv(run, state, tmp_path):
     assert "exists" in run("run", bag, *options, tmp_path / "samples.csv", status=1)
     (result,) = run("eval", bag, "--state", state, "--truth", tmp_path / "events.CSV", "--json")
     assert (result["recall"], result["mistakes"]) == (1, [])
+
+
+@pytest.mark.parametrize("what", [[], ["--events"]])
+def test_a_written_table_teaches_the_same_names(run, tmp_path, what):
+    names = ['=1+1;@a\t"b",\r\n3,4,c', "'-time;label"]
+    lesson = [*footage(LESSON + LESSON[::20]), said(names[0], 0.55), said(names[1], 2.55)]
+    bag, out = record(tmp_path / "bag", lesson), tmp_path / "out.csv"
+    run("run", bag, *what, "--out", out)
+    lines = run("run", bag, "--label-file", out, "--json")
+    assert [line["certain"] and line["label"] for line in lines[-3:-1]] == names
+
+
+def test_a_files_boxes_become_the_regions_of_its_labels(tmp_path):
+    labels = write(tmp_path / "boxes.csv", "time,label,x,y,width,height\n1,mug,1,2,3,4\n2,hall")
+    bag = Bag(record(tmp_path / "bag", footage(LESSON)), label_file=str(labels))
+    regions = [Label.from_message(message.content).region for message in bag if message.is_label]
+    assert regions == [Region(1, 2, 3, 4), None]
 
 
 def test_predictions_are_written_as_a_bag_that_plays_beside_the_source(run, state, tmp_path):

@@ -24,7 +24,9 @@ LABEL_HEADINGS = (
     *("eventlabel", "classname", "annotation", "commonname", "species"),
 )
 RECORDING_HEADINGS = ("filename", "file", "audiofilename", "recording", "segmentid")
-NO_LABEL = re.compile(r"view|tier|participant|annotator|scene.*|note.?|comment.?|.*(file|path).*")
+NO_LABEL = re.compile(
+    "view|tier|participant|annotator|scene.*|(note|comment|remark|description)s?|.*(file|path).*"
+)
 BOX_HEADINGS = {
     "left": ("xmin", "minx", "left", "xtl", "xoffset", "x0", "x1", "x"),
     "top": ("ymin", "miny", "top", "ytl", "yoffset", "y0", "y1", "y"),
@@ -158,7 +160,9 @@ def _only_text(heading: Row, names: Sequence[str], others: Mapping[int, Sequence
         if not NO_LABEL.fullmatch(names[column])
         and any(any_time(cell) is None and re.search(r"[^\W\d_]", cell) for cell in cells)
     ]
-    if len(texts) != 1:
-        choice = " or ".join(repr(heading.cells[column]) for column in texts) or "no column"
+    if not texts:
+        raise InputError("no names were found; call their column `label`")
+    if len(texts) > 1:
+        choice = " or ".join(repr(heading.cells[column]) for column in texts)
         raise InputError(f"the names may be in {choice}; call their column `label`")
     return texts[0]

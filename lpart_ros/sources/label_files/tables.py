@@ -81,5 +81,5 @@ def _rows(text: str, delimiter: str) -> list[Row]:
 def _split(text: str, delimiter: str, **dialect: Any) -> list[Row]:
     lines = io.StringIO(text, newline="")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **dialect)
-    rows = (Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+    rows = (Row(reader.line_num, [cell.strip("\0").strip() for cell in cells]) for cells in reader)
     return [row for row in rows if any(row.cells)]
