@@ -125,7 +125,7 @@ def _calibrator(bag: Bag, settings: Settings, args: Namespace) -> None:
         print(json.dumps({"source": args.source, "preset": args.preset, **result}))
         return
     width = max(map(len, ["class", *result["classes"]]))
-    print(f"{'class':{width}}      found  recall  time to detect")
+    print(f"{'class':{width}}      found  recall  coverage  time to detect")
     for name, row in [*result["classes"].items(), ("all", result)]:
         print(f"{name:{width}}  {_recall(row)}")
     print(
@@ -137,11 +137,11 @@ def _calibrator(bag: Bag, settings: Settings, args: Namespace) -> None:
     if result["left_out"]:
         print(f"spans left out, since they were taught: {result['left_out']}")
     for mistake in result["mistakes"]:
-        what = f"said {mistake['said']} for" if mistake["said"] else "missed"
+        what = f"said {mistake['said']} for" if mistake["said"] else mistake["kind"]
         print(f"{mistake['time']:10.2f} s  {what} {mistake['truth'] or 'nothing'}")
 
 
 def _recall(row: dict[str, Any]) -> str:
-    share = "-" if row["recall"] is None else f"{row['recall']:.0%}"
+    share, covered = ("-" if row[k] is None else f"{row[k]:.0%}" for k in ("recall", "coverage"))
     delay = "-" if row["time_to_detect"] is None else f"{row['time_to_detect']:.2f} s"
-    return f"{row['found']:4}/{row['spans']:<4}  {share:>6}  {delay:>14}"
+    return f"{row['found']:4}/{row['spans']:<4}  {share:>6}  {covered:>8}  {delay:>14}"

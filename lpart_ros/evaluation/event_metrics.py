@@ -21,6 +21,7 @@ from lpart_ros.sources.label_files import Span
 
 SLACK = SECOND // 2  # Around a moment, and around a sound, which is heard in windows.
 OVERRUN = SECOND  # An event may outlast its span by so much, as people note times roughly.
+LOST = 2 * SECOND  # A thing that was found is lost if no event covers so long a stretch of it.
 
 
 class EventMetrics:
@@ -66,12 +67,12 @@ class EventMetrics:
             (s.start, s.end) for s, out in zip(self._truth, self._taught, strict=True) if out
         ]
         left_out += self._moments
-        delays: dict[int, float] = {}
+        found: dict[int, list[Sighting]] = defaultdict(list)
         mistakes, wrong_time = [], 0
         for sighting in self._sightings:
             hits = self._hits(sighting)
             for hit in hits:
-                delays.setdefault(hit, max(sighting.announced - self._truth[hit].start, 0) / SECOND)
+                found[hit].append(sighting)
             excused = [(self._truth[hit].start, self._truth[hit].end) for hit in hits]
             excused += [(a, b) for a, b in left_out if a <= sighting.last and sighting.first <= b]
             for first, last in _outside(sighting.first, sighting.last, excused):
@@ -82,17 +83,18 @@ class EventMetrics:
                     wrong_time += last - first
         wrong = len(mistakes)
 
-        classes: dict[str, list[float | None]] = defaultdict(list)
+        spans, classes = [], defaultdict(list)
         for index in np.flatnonzero(~self._taught & (self._keys != NOTHING)).tolist():
-            span = self._truth[index]
-            classes[span.label].append(delays.get(index))
-            if index not in delays:
-                mistakes.append(_mistake("missed", span.start, None, span.label))
+            row, faults = self._judge(index, found[index], end)
+            spans.append(row)
+            classes[row["label"]].append(row)
+            mistakes += faults
         samples, right = self._counts[~self._taught].sum(0).tolist()
         seconds = max(sum(b - a for a, b in _outside(start, end, left_out)), 1) / SECOND
         return {
-            **_recall([delay for each in classes.values() for delay in each]),
+            **_recall(spans),
             "classes": {name: _recall(each) for name, each in sorted(classes.items())},
+            "each_span": spans,
             "wrong_events": wrong,
             "wrong_events_per_hour": 3600 * wrong / seconds,
             "wrong_seconds": wrong_time / SECOND,
@@ -102,6 +104,27 @@ class EventMetrics:
             "left_out": int(self._taught.sum()),
             "mistakes": sorted(mistakes, key=lambda mistake: mistake["time"]),
         }
+
+    def _judge(
+        self, index: int, sightings: Sequence[Sighting], end: int
+    ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+        """Return a span's figures and its mistakes, given the events that found it."""
+        span, slack = self._truth[index], int(self._slack[index])
+        last = max(min(span.end, end), span.start)
+        row = {"label": span.label, "start": span.start / SECOND, "end": last / SECOND}
+        if not sightings:
+            missed = _mistake("missed", span.start, None, span.label)
+            return row | {"coverage": 0.0, "time_to_detect": None}, [missed]
+        covered = [(one.first - slack, one.last + slack) for one in sightings]
+        gaps = list(_outside(span.start, last, covered))
+        lost = [
+            _mistake("lost", a, None, span.label)
+            for a, b in gaps
+            if a > span.start and b - a > LOST
+        ]
+        coverage = 1 - sum(b - a for a, b in gaps) / max(last - span.start, 1)
+        delay = max(min(one.announced for one in sightings) - span.start, 0) / SECOND
+        return row | {"coverage": coverage, "time_to_detect": delay}, lost
 
     def _touching(self, first: int, last: int, slack: int | NDArray[np.int64]) -> NDArray[np.bool_]:
         return np.asarray((self._starts - slack <= last) & (first < self._ends + slack))
@@ -125,13 +148,14 @@ def _outside(first: int, last: int, spans: Iterable[tuple[int, int]]) -> Iterato
         yield first, last
 
 
-def _recall(delays: Sequence[float | None]) -> dict[str, Any]:
-    found = [delay for delay in delays if delay is not None]
+def _recall(spans: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    delays = [span["time_to_detect"] for span in spans if span["time_to_detect"] is not None]
     return {
-        "spans": len(delays),
-        "found": len(found),
-        "recall": len(found) / len(delays) if delays else None,
-        "time_to_detect": statistics.median(found) if found else None,
+        "spans": len(spans),
+        "found": len(delays),
+        "recall": len(delays) / len(spans) if spans else None,
+        "coverage": statistics.mean(span["coverage"] for span in spans) if spans else None,
+        "time_to_detect": statistics.median(delays) if delays else None,
     }
 
 

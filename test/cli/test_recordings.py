@@ -103,6 +103,7 @@ def test_the_verdict_counts_what_was_found_missed_and_wrong(run, state, tmp_path
         "pen": 0.5,
     }
     assert (result["time_to_detect"], result["wrong_events_per_hour"]) == (0.2, 300)
+    assert [span["coverage"] for span in result["each_span"]] == pytest.approx([0.95, 0.95, 0])
     assert result["mistakes"] == [
         {"time": 6.5, "kind": "missed", "said": None, "truth": "pen"},
         {"time": 8, "kind": "wrong", "said": "=mug", "truth": None},
