@@ -10,7 +10,7 @@ from numba.core.caching import FunctionCache
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-class _OptionalCache(FunctionCache):
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
     """Compiled code is only kept to save time, so a full disk is no error."""
 
     def save_overload(self, sig: Any, data: Any) -> None:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import time
-
+from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from lpart_ros.console.server import serving
@@ -17,39 +16,36 @@ LOOK = 0.2  # Seconds between two looks at the graph.
 
 
 class Console(Node):
-    """A learner is whatever publishes a View. Links are made and changed in the node's thread."""
+    """A learner is whatever publishes a View. Clients are made and changed in the node's thread."""
 
     def __init__(self) -> None:
         super().__init__("console")
         self._settings = declare(self, ConsoleSettings())
-        self._links: dict[str, LearnerClient] = {}
+        self._learners: dict[str, LearnerClient] = {}
 
     def run(self, spin: Spin) -> None:
         """Serve until the process is stopped."""
         with serving(self._settings, self) as address:
             self.get_logger().info(f"open {address}")
-            due = 0.0
+            self.create_timer(LOOK, self._look, clock=Clock(clock_type=ClockType.STEADY_TIME))
             while True:
                 spin(LOOK)
-                if time.monotonic() >= due:
-                    due = time.monotonic() + LOOK
-                    self._look()
 
     def names(self) -> list[str]:
-        """Return the learners that are there now. A fleet's own topics follows its robots'."""
-        there = [name for name, link in self._links.items() if link.is_there]
-        return sorted(there, key=lambda name: (sum(n.endswith(name) for n in there), name))
+        """Return the learners that are running. In a fleet, the robots come first."""
+        running = [name for name, client in self._learners.items() if client.is_running]
+        return sorted(running, key=lambda name: (sum(n.endswith(name) for n in running), name))
 
     def get(self, name: str) -> LearnerClient:
-        """Return the link to one."""
-        if not (link := self._links.get(name)) or not link.is_there:
+        """Return the client of one."""
+        if not (client := self._learners.get(name)) or not client.is_running:
             raise InputError(f"{name[:100]} is not running")
-        return link
+        return client
 
     def _look(self) -> None:
         for topic, types in self.get_topic_names_and_types():
             name = topic.removesuffix("/view")
-            if "lpart_msgs/msg/View" in types and name not in (topic, "", *self._links):
-                self._links = self._links | {name: LearnerClient(self, name)}
-        for link in self._links.values():
-            link.maintain()
+            if "lpart_msgs/msg/View" in types and name not in (topic, "", *self._learners):
+                self._learners = self._learners | {name: LearnerClient(self, name)}
+        for client in self._learners.values():
+            client.maintain()

@@ -29,7 +29,7 @@ from lpart_ros.stream.views import View, annotate, view_of
 
 VIEW, CLASSIFICATION = "lpart_msgs/msg/View", "vision_msgs/msg/Classification"
 PERIOD = 0.1  # Seconds between two pictures.
-TINY = 128  # A lower picture is enlarged so much that any blemish shows.
+TINY = 128  # A picture with fewer rows is shown so large that JPEG artefacts would show.
 LINGER = SECOND  # How long boxes are shown on later frames.
 
 
@@ -64,7 +64,7 @@ class Display:
             )
 
     def refresh(self) -> None:
-        """Show the latest sample, if that is due and anybody has not seen it."""
+        """Show the latest sample, if that is due and a subscriber has not had it."""
         if time.monotonic() < self._due or not self._pipeline.latest:
             return
         observation, seen = self._pipeline.latest

@@ -21,18 +21,18 @@ from lpart_ros.nodes.messages import message_class
 from lpart_ros.nodes.subscription import DEEP, LATCHED
 from lpart_ros.sensors.stamps import nanoseconds
 
-POLL, PATIENCE = 1.0, 8.0  # Seconds to wait for a view, and for an answer.
-IDLE = 3.0  # Seconds after a page's last request, when the learner is spared its work.
+POLL, TIMEOUT = 1.0, 8.0  # Seconds to wait for a view, and for an answer.
+IDLE = 3.0  # Seconds after a page's last request, when its topics are unsubscribed.
 MAX_QUESTIONS = 12
 
 
 class LearnerClient:
-    """A `Robot`. Its version counts views, and its revision changes to what it knows."""
+    """A `Robot`. The version counts every change, and the revision those to labels or questions."""
 
     def __init__(self, node: Node, name: str) -> None:
         self._node, self._name = node, name
         self._changed, self._teaching = threading.Condition(), threading.Lock()
-        self._version = self._revision = time.time_ns() // 10**6  # No earlier console's are alike.
+        self._version = self._revision = time.time_ns() // 10**6  # Unlike an earlier console's.
         self._view: Any = None
         self._viewed = 0.0
         self._questions: dict[str, Json] = {}
@@ -48,7 +48,7 @@ class LearnerClient:
         self._clients = {s: node.create_client(kind, f"{name}/{s}") for s, kind in services.items()}
 
     @property
-    def is_there(self) -> bool:
+    def is_running(self) -> bool:
         """Whether the learner is running."""
         return bool(self._process)
 
@@ -109,7 +109,7 @@ class LearnerClient:
                 raise InputError(f"{self._name} is not listening")
             self._answers = []
             self._labels.publish(message.serialise())
-            if not (taught := self._changed.wait_for(answer, PATIENCE)):
+            if not (taught := self._changed.wait_for(answer, TIMEOUT)):
                 raise InputError(f"{self._name} has not answered yet")
             if not taught.error or "no open question" in taught.error:
                 self._questions = {i: q for i, q in self._questions.items() if i != label.sample_id}
@@ -131,7 +131,7 @@ class LearnerClient:
         if client.wait_for_service(POLL):
             reply = client.call_async(client.srv_type.Request(**fields))
             reply.add_done_callback(lambda _: done.set())
-            if done.wait(PATIENCE):
+            if done.wait(TIMEOUT):
                 return reply.result()
             client.remove_pending_request(reply)
         raise InputError(f"{self._name} does not answer")

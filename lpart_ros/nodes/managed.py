@@ -110,7 +110,7 @@ class ManagedNode(CheckedLifecycleNode):
         return self._attempt(self._deactivate)
 
     def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
-        """Save, and let go of the state and the encoder."""
+        """Save, and release the state and the encoder."""
         return self._attempt(self._unconfigure)
 
     on_shutdown = on_error = on_cleanup

@@ -1,4 +1,4 @@
-"""The topics between a replay and its learner."""
+"""Publishes a replay's messages, in step with its learner."""
 
 from __future__ import annotations
 
