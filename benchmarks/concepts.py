@@ -20,10 +20,11 @@ from lpart_ros.arrays import unit
 from lpart_ros.cli import options
 from lpart_ros.encoders import load_encoder
 from lpart_ros.evaluation.splits import Bench
-from lpart_ros.learning import Learner, Sample, Seen
 from lpart_ros.memory import ConceptGraph
+from lpart_ros.recognition.records import Sample
 from lpart_ros.sources.datasets import open_dataset
 from lpart_ros.sources.datasets.streams import Stream, draw_stream
+from lpart_ros.stream.outcomes import Seen
 from lpart_ros.stream.questions import QuestionSelector
 
 ABLATIONS = {
@@ -60,18 +61,17 @@ def dealt(bench: Bench, each: int, seed: int, in_order: bool) -> Stream:
 
 def answering(bench: Bench, stream: Stream, questions: int) -> float:
     """Return the accuracy when a stream's only labels are the answers to so many questions."""
-    learner, asker = (
-        Learner(ConceptGraph(), ""),
-        QuestionSelector((len(stream.order) - 1) // questions),
-    )
+    memory, asker = ConceptGraph(), QuestionSelector((len(stream.order) - 1) // questions)
     for stamp, index in enumerate(stream.order):
         sample = Sample(str(index), "", stamp, "", bench.train[index], "", np.zeros(0, np.uint8))
-        asker.see(Seen(sample, learner.predict(sample)), learner.influence)
-        learner.learn(sample)
+        seen = Seen(sample, memory.predict_one(sample.vector))
+        asker.see(seen, lambda one: memory.influence(one.vector))
+        memory.learn_one(sample.vector, stamp=0)
         for question in asker.reach(stamp) if questions else ():
-            learner.teach([question.sample], bench.train_labels[int(question.sample.id)])
+            asked = question.sample
+            memory.teach(asked.vector, bench.train_labels[int(asked.id)], asked.id)
             questions -= 1
-    return bench.score(learner.memory, stream).accuracy
+    return bench.score(memory, stream).accuracy
 
 
 def compare(bench: Bench, stream: Stream) -> dict[str, float]:

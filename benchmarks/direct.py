@@ -9,12 +9,12 @@ from itertools import islice
 from footage import LESSON, frames, message
 from plain import Plain
 
-from lpart_ros.learning import Label, Seen
-from lpart_ros.learning.assembly import build_learner
+from lpart_ros.learner import open_learner
 from lpart_ros.sensors.images import Size
 from lpart_ros.settings import Settings
 from lpart_ros.sources.bags import Message
 from lpart_ros.sources.bags.staging import FIRST_STAMP, FRAME_PERIOD
+from lpart_ros.stream.outcomes import Label, Seen
 from lpart_ros.stream.pipeline import Pipeline
 
 Times = list[tuple[float, float]]
@@ -23,7 +23,7 @@ Times = list[tuple[float, float]]
 
 def ours(settings: Settings, size: Size, form: str, count: int) -> Times:
     """Drive a pipeline as a node does."""
-    pipeline = Pipeline(*build_learner(settings, "image", "camera"), settings)
+    pipeline = Pipeline(open_learner(settings, "image"), settings, "camera")
 
     def handle(frame: Message, name: str | None) -> float:
         pipeline.receive(frame.content, frame.time)

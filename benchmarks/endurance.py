@@ -16,10 +16,10 @@ from footage import frames, serialised
 from rig import Rig, join_ros, node_command, resident
 
 from lpart_ros.cli import options
-from lpart_ros.learning import Sample
-from lpart_ros.learning.assembly import build_learner
+from lpart_ros.learner import open_learner
+from lpart_ros.recognition.records import Sample
 from lpart_ros.settings import Settings
-from lpart_ros.state import Keeper
+from lpart_ros.stream.sampler import Sampler
 
 CLASSES, ROUNDS, LABELS, SAMPLES = 1000, 100, 100, 10_000  # The last two are a round's.
 TIMED = 512  # A whole interval between refits.
@@ -30,8 +30,9 @@ def million(settings: Settings, length: int, folder: Path) -> None:
     """Each round brings ten new classes, with ten labels each. The vectors are made up."""
     rng = np.random.default_rng(0)
     centres = rng.uniform(0, 1, (CLASSES, length))
-    perceiver, learner = build_learner(replace(settings, spot=False), "image", "")
-    model = perceiver.encode(next(frames((640, 480)))[0], 0)
+    learner = open_learner(replace(settings, spot=False), "image", folder)
+    sampler = Sampler(learner.encoder)
+    model = sampler.encode(next(frames((640, 480)))[0], 0)
 
     def views(classes: np.ndarray) -> np.ndarray:
         return (centres[classes] + rng.normal(0, 0.05, (len(classes), length))).astype(np.float32)
@@ -40,26 +41,26 @@ def million(settings: Settings, length: int, folder: Path) -> None:
         return [replace(model, vector=vector) for vector in vectors]
 
     print("| Samples | Labels | Nodes | ms a sample | Resident MB | State MB | First class known |")
-    with closing(Keeper(learner, perceiver, folder, settings)) as keeper:
+    with closing(learner):
         for done in range(1, ROUNDS + 1):
             known = done * CLASSES // ROUNDS
             learner.memory.learn_many(views(rng.integers(known, size=SAMPLES - LABELS)))
             new = known - 1 - np.arange(LABELS) % (CLASSES // ROUNDS)
             for sample, number in zip(samples(views(new)), new, strict=True):
-                keeper.learn(sample)
-                keeper.teach([sample], str(number))
+                learner.learn(sample)
+                learner.teach([sample], str(number))
             if done % 10:
                 continue
-            keeper.save()
+            learner.save()
             start = time.process_time()
             for sample in samples(views(rng.integers(known, size=TIMED))):
-                keeper.predict(sample)
-                keeper.learn(sample)
+                learner.predict(sample)
+                learner.learn(sample)
             cost = 1000 * (time.process_time() - start) / TIMED
-            first = np.mean([keeper.predict(s).label == "0" for s in samples(views([0] * 50))])
+            first = np.mean([learner.predict(s).label == "0" for s in samples(views([0] * 50))])
             print(
                 f"| {done * SAMPLES} | {done * LABELS} | {len(learner.memory)} | {cost:.1f} | "
-                f"{resident(os.getpid()):.0f} | {keeper.store.size() / 1e6:.0f} | {first:.0%} |",
+                f"{resident(os.getpid()):.0f} | {learner.store.size() / 1e6:.0f} | {first:.0%} |",
                 flush=True,
             )
 

@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 from footage import frames
 
-from lpart_ros.learning.assembly import build_learner
+from lpart_ros.learner import open_learner
 from lpart_ros.process import settle
 from lpart_ros.settings import load_preset
-from lpart_ros.state import Keeper
+from lpart_ros.stream.sampler import Sampler
 
 CASES = [(1000, 100), (10, 10), (1000, 1000), (10_000, 100)]  # Labels and classes.
 FRAMES = 1100  # Time for a refit, and several saves.
@@ -25,13 +25,14 @@ FRAMES = 1100  # Time for a refit, and several saves.
 def run(labels: int, classes: int, folder: Path) -> None:
     """Encode real frames, so that the cores are as busy as in a node. The vectors are made up."""
     rng, settings = np.random.default_rng(0), load_preset("default", {"save_interval": 8})
-    perceiver, learner = build_learner(replace(settings, spot=False), "image", "")
+    learner = open_learner(replace(settings, spot=False), "image", folder)
+    sampler = Sampler(learner.encoder)
     centres = rng.normal(0, 1, (max(classes, 300), 384))
 
     def views(picks: np.ndarray) -> np.ndarray:
         return (centres[picks] + rng.normal(0, 0.6, (len(picks), 384))).astype(np.float32)
 
-    with closing(Keeper(learner, perceiver, folder, settings)) as keeper:
+    with closing(learner):
         learner.memory.learn_many(views(rng.integers(len(centres), size=4000)))
         named = np.arange(labels) % classes
         learner.memory.learn_many(views(named), named.astype(str).tolist())
@@ -41,17 +42,17 @@ def run(labels: int, classes: int, folder: Path) -> None:
         clocks = []
         for number, vector in enumerate(views(rng.integers(len(centres), size=FRAMES))):
             start = time.perf_counter()
-            sample = replace(perceiver.encode(pictures[number % 50], number), vector=vector)
+            sample = replace(sampler.encode(pictures[number % 50], number), vector=vector)
             encoded = time.perf_counter()
-            keeper.predict(sample)
-            keeper.learn(sample)
-            keeper.tick()
+            learner.predict(sample)
+            learner.learn(sample)
+            learner.tick()
             clocks.append((encoded - start, time.perf_counter() - encoded))
         # Once more with no encoder, to count the threads that refit as well.
         alone = time.process_time()
         for vector in views(rng.integers(len(centres), size=3 * FRAMES)):
-            keeper.predict(sample := replace(sample, vector=vector))
-            keeper.learn(sample)
+            learner.predict(sample := replace(sample, vector=vector))
+            learner.learn(sample)
         alone = 1000 * (time.process_time() - alone) / (3 * FRAMES)
     encoding, memory = 1000 * np.transpose(clocks)
     usual, work = np.median(encoding), np.median(encoding + memory)

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lpart_ros.arrays import unit
-from lpart_ros.learning import Event, Seen
-from lpart_ros.learning.assembly import build_learner
+from lpart_ros.learner import open_learner
 from lpart_ros.memory import Prediction
 from lpart_ros.messages.types import Message
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import Settings
 from lpart_ros.sources.bags.playing import play
 from lpart_ros.stream.events import Debouncer
+from lpart_ros.stream.outcomes import Event, Seen
 from lpart_ros.stream.pipeline import Pipeline
 
 
@@ -45,10 +45,10 @@ class EventMetrics:
 
 def watch(messages: Iterable[Message], kind: str, settings: Settings) -> list[Seen]:
     """Return what a node would have seen."""
-    outcomes = play(messages, Pipeline(*build_learner(settings, kind, "benchmark"), settings))
+    outcomes = play(messages, Pipeline(open_learner(settings, kind), settings, "benchmark"))
     return [
         Seen(
-            replace(seen.sample, picture=seen.sample.picture[:0].copy(), sound=None, grid=None),
+            replace(seen.sample, picture=seen.sample.picture[:0].copy(), sound=None, patches=None),
             seen.prediction,
         )
         for seen in outcomes

@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from lpart_ros.encoders import Encoder, load_encoder
+from lpart_ros.encoders import Embedding, Encoder, load_encoder
+from lpart_ros.encoders.inputs import MAX_RATE, Signal, SoundInput
 from lpart_ros.errors import InputError, SettingError
-from lpart_ros.learning import Perceiver, Refused, Sample, Seen
-from lpart_ros.learning.assembly import build_learner
-from lpart_ros.learning.records import Percept
+from lpart_ros.learner import open_learner
 from lpart_ros.memory.checks import check_vectors
 from lpart_ros.messages.types import (
     VECTOR,
@@ -25,16 +24,30 @@ from lpart_ros.messages.types import (
     region_message,
     time_message,
 )
+from lpart_ros.recognition.media import (
+    MAX_SIDE,
+    Frame,
+    cut_window,
+    decode_sound,
+    encode_picture,
+    encode_sound,
+)
+from lpart_ros.recognition.records import Sample
+from lpart_ros.sensors.images import Region, decode_file
+from lpart_ros.sensors.images.sizes import check_size
 from lpart_ros.sensors.sound import Sound
 from lpart_ros.sensors.stamps import SECOND, frame_of, nanoseconds, stamp_of
 from lpart_ros.settings import ARLET, Settings
-from lpart_ros.state import media
 from lpart_ros.stream.camera_feed import FrameFeed
-from lpart_ros.stream.feeds import GRACE, MAX_CHUNK, Feed, Observation, Reading
+from lpart_ros.stream.feeds import GRACE, MAX_CHUNK, Encoded, Feed, Observation, Reading
+from lpart_ros.stream.outcomes import Refused, Seen
 from lpart_ros.stream.pipeline import Pipeline
 
 MAX_MEDIA = 4_000_000  # Bytes.
 MAX_HOP = 10 * SECOND
+FRAME_INTERVAL = SECOND // 4  # From one vector that brings its frame to the next.
+PICTURE_QUALITY = 95
+MAX_SAMPLES = 11 * MAX_RATE  # More than the longest window.
 
 
 def shared_encoder(settings: Settings, kind: str) -> Encoder:
@@ -51,8 +64,9 @@ class Sender:
 
     def __init__(self, settings: Settings, kind: str, robot: str) -> None:
         settings = replace(settings, learn=False, label_window=0.1, frame_budget=0.0)
-        parts = build_learner(settings, kind, robot, shared_encoder(settings, kind))
-        self.pipeline = Pipeline(*parts, settings)
+        learner = open_learner(settings, kind, encoder=shared_encoder(settings, kind))
+        self.pipeline = Pipeline(learner, settings, robot)
+        self._frame_slot: int | None = None
         self._robot, self._sends_patches = robot, settings.spot
         self._run, self._number = secrets.randbits(64), 0
         self._told: tuple[int, tuple[int, int] | None] = 0, None
@@ -71,26 +85,41 @@ class Sender:
     def _message(self, stamp: int, start: int, sample: Sample | None) -> Message:
         self._number, self._told = self._number + 1, (stamp, self.pipeline.feed.latest())
         first, last = self._told[1] or (0, 0)
-        grid = sample.grid if sample and self._sends_patches else None
+        patches = sample.patches if sample and self._sends_patches else None
+        frame = self._frame() if sample else None
         content = new(
             VECTOR,
             header=header(stamp, sample.frame_id if sample else ""),
             robot=self._robot,
             run=self._run,
             number=self._number,
-            encoder=self.pipeline.perceiver.encoder.identity,
+            encoder=self.pipeline.learner.encoder.identity,
             vector=np.asarray(sample.vector if sample else [], np.float32),
-            patches=np.asarray([] if grid is None else grid, "<f2").ravel().view(np.uint8),
-            media=np.frombuffer(media.pack(sample) if sample else b"", np.uint8),
+            patches=np.asarray([] if patches is None else patches, "<f2").ravel().view(np.uint8),
+            media=np.frombuffer(_media(sample) if sample else b"", np.uint8),
             duration=duration_message(stamp - start),
             first=time_message(first),
             last=time_message(last),
-            frame=np.zeros(0, np.uint8),
-            width=0,
-            height=0,
-            scene=region_message(None),
+            frame=np.frombuffer(frame.data if frame else b"", np.uint8),
+            width=frame.size[0] if frame else 0,
+            height=frame.size[1] if frame else 0,
+            scene=region_message(frame.scene if frame else None),
         )
         return Message(stamp, VECTOR, content)
+
+    def _frame(self) -> Frame | None:
+        """Return the latest sample's frame, if one is due."""
+        if not (self.pipeline.has_frames and self.pipeline.latest):
+            return None
+        observation, _ = self.pipeline.latest
+        last, self._frame_slot = self._frame_slot, observation.time // FRAME_INTERVAL
+        return self.pipeline.frames.frame(observation) if self._frame_slot != last else None
+
+
+def _media(sample: Sample) -> bytes:
+    if sample.sound:
+        return encode_sound(sample.sound, MAX_RATE)
+    return encode_picture(sample.picture, PICTURE_QUALITY)
 
 
 class Receiver:
@@ -98,7 +127,7 @@ class Receiver:
 
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
-        (self._model,) = Perceiver(encoder).percepts([np.zeros(encoder.input.shape, np.uint8)])
+        (self._model,) = encoder.embed_prepared([np.zeros(encoder.input.shape, np.uint8)])
 
     def feed(self) -> Feed:
         """Return the feed for one more robot."""
@@ -113,14 +142,15 @@ class Receiver:
             )
         if len(message.vector) or self.encoder.input.kind == "image":
             check_vectors(message.vector, 1, len(self._model.vector))
-        room = 0 if self._model.grid is None else 2 * self._model.grid.size
+        room = 0 if self._model.patches is None else 2 * self._model.patches.size
         if len(message.patches) not in (0, room):
             raise InputError(f"the patches have {len(message.patches)} bytes, not {room}")
-        if len(message.media) > MAX_MEDIA:
-            raise InputError(f"the media have {len(message.media)} bytes; the limit is {MAX_MEDIA}")
+        if (size := len(message.media) + len(message.frame)) > MAX_MEDIA:
+            raise InputError(f"the media have {size} bytes; the limit is {MAX_MEDIA}")
         if not (stamp_of(message) > 0 and 0 <= nanoseconds(message.duration) <= MAX_HOP):
             raise InputError("a vector's stamp or duration is out of range")
         length = None if self.encoder.input.kind == "image" else 0  # Its stamp is a sound's end.
+        _frame_of(message)
         return Reading(stamp_of(message), frame_of(message), message, length)
 
     def observe(self, given: Reading, time: int) -> list[Observation]:
@@ -129,19 +159,39 @@ class Receiver:
         if not len(message.vector):
             return []
         start = time - nanoseconds(message.duration)
-        size, read = len(message.patches) + len(message.media), partial(self._read, message)
-        return [Observation(start, time, given.frame_id, size, read)]
+        size, read = (
+            len(message.patches) + len(message.media) + len(message.frame),
+            partial(self._read, message),
+        )
+        return [Observation(start, time, given.frame_id, size, read, frame=_frame_of(message))]
 
-    def _read(self, message: Any) -> Percept:
-        grid = None
-        if len(message.patches) and self._model.grid is not None:
-            grid = message.patches.view("<f2").reshape(self._model.grid.shape).copy()
-            if not np.isfinite(grid).all():
+    def _read(self, message: Any) -> Encoded:
+        patches, preprocessing = None, self.encoder.input
+        if len(message.patches) and self._model.patches is not None:
+            patches = message.patches.view("<f2").reshape(self._model.patches.shape).copy()
+            if not np.isfinite(patches).all():
                 raise InputError("a patch holds a NaN or an infinity")
-        signal = media.unpack(message.media.tobytes(), self.encoder.input)
-        sound = signal if isinstance(signal, Sound) else None
+        signal: Signal
+        if isinstance(preprocessing, SoundInput):
+            signal = decode_sound(message.media.tobytes(), MAX_SAMPLES)
+            signal = cut_window(signal, len(signal.samples) / signal.rate / 2, preprocessing.window)
+        else:
+            signal = decode_file(message.media)
         vector = np.array(message.vector, np.float32)
-        return Percept(self.encoder.input.prepare(signal), vector, grid, sound)
+        embedding = Embedding(preprocessing.prepare(signal), vector, patches)
+        return Encoded(embedding, signal if isinstance(signal, Sound) else None)
+
+
+def _frame_of(message: Any) -> Frame | None:
+    """Return the frame that a vector brings, if any. Only its header is read."""
+    if not len(message.frame):
+        return None
+    size, scene = (message.width, message.height), Region.from_message(message.scene)
+    check_size(*size)
+    frame = Frame(message.frame.tobytes(), scene.within(size), size)
+    if max(frame.picture_size) > MAX_SIDE:
+        raise InputError(f"a vector's frame has a side of over {MAX_SIDE} pixels")
+    return frame
 
 
 class _Frames(FrameFeed):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from lpart_ros.cli import main
-from lpart_ros.learning.assembly import fit_encoder
+from lpart_ros.encoders import fit_encoder
 from lpart_ros.settings import load_preset
 from lpart_ros.sources.datasets import open_dataset
 from lpart_ros.sources.datasets.pictures import input_for, prepare

@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lpart_ros.fleet import Receiver, Sender
-from lpart_ros.learning import Event, Label, Perceiver, Refused, Seen, Taught
-from lpart_ros.learning.assembly import build_learner, empty_learner
+from lpart_ros.learner import Learner, open_learner
 from lpart_ros.messages.types import (
     VECTOR,
     audio_message,
@@ -21,6 +20,7 @@ from lpart_ros.messages.types import (
 )
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import load_preset
+from lpart_ros.stream.outcomes import Event, Label, Refused, Seen, Taught, Understood
 from lpart_ros.stream.pipeline import Pipeline
 from support.inputs import PERIOD, START, flat, silence, tone
 from support.tabletop import LATER
@@ -30,7 +30,7 @@ SETTINGS = load_preset("default")
 
 @pytest.fixture(scope="module")
 def receiver():
-    return Receiver(Sender(SETTINGS, "image", "/").pipeline.perceiver.encoder)
+    return Receiver(Sender(SETTINGS, "image", "/").pipeline.learner.encoder)
 
 
 @pytest.fixture(scope="module")
@@ -43,14 +43,14 @@ def sent(sender, message):
     return [deserialise(m.serialise(), VECTOR, False) for m in sender.advance(message.time)]
 
 
-def desk(receiver, learner, robot):
-    return Pipeline(Perceiver(receiver.encoder, robot), learner, SETTINGS, receiver.feed())
+def pipeline_for(receiver, learner, robot):
+    return Pipeline(learner, SETTINGS, robot, receiver.feed())
 
 
-def gist(outcome):
+def comparable(outcome):
     if isinstance(outcome, Seen):
         return outcome.sample.stamp, outcome.prediction
-    return replace(outcome, id="") if isinstance(outcome, Taught) else outcome
+    return replace(outcome, id="") if isinstance(outcome, Taught | Understood) else outcome
 
 
 def camera():
@@ -69,11 +69,11 @@ def microphone():
 @pytest.mark.parametrize(("kind", "stream"), [("image", camera), ("sound", microphone)])
 def test_a_learner_elsewhere_says_what_one_on_the_robot_says(kind, stream):
     local, sender = (
-        Pipeline(*build_learner(SETTINGS, kind, "r"), SETTINGS),
+        Pipeline(open_learner(SETTINGS, kind), SETTINGS, "r"),
         Sender(SETTINGS, kind, "r"),
     )
-    receiver = Receiver(local.perceiver.encoder)
-    remote = desk(receiver, empty_learner(SETTINGS, receiver.encoder.identity), "r")
+    receiver = Receiver(local.learner.encoder)
+    remote = pipeline_for(receiver, Learner(receiver.encoder, SETTINGS), "r")
     said = {local: [], remote: []}
     for message, text in stream():
         for pipeline, inputs in ((local, [message.content]), (remote, sent(sender, message))):
@@ -81,14 +81,14 @@ def test_a_learner_elsewhere_says_what_one_on_the_robot_says(kind, stream):
                 pipeline.receive(one, message.time)
             if text:
                 pipeline.label(Label(text), message.time)
-            said[pipeline] += map(gist, pipeline.advance(message.time))
+            said[pipeline] += map(comparable, pipeline.advance(message.time))
     assert said[remote] == said[local]
     assert [one.error for one in said[local] if isinstance(one, Taught)] == ["", ""]
     assert any(isinstance(one, Event) for one in said[local])
 
 
 def test_a_plain_label_waits_for_the_next_of_few_vectors(receiver, vector):
-    pipeline = desk(receiver, empty_learner(SETTINGS, receiver.encoder.identity), "/r1")
+    pipeline = pipeline_for(receiver, Learner(receiver.encoder, SETTINGS), "/r1")
 
     def taught(seconds, label=None):
         now = START + round(seconds * SECOND)
@@ -105,16 +105,16 @@ def test_a_plain_label_waits_for_the_next_of_few_vectors(receiver, vector):
 
 def test_time_links_stay_within_a_robots_stream(receiver, vector):
     """Two robots drift along two arcs at the same stamps, so close that a step across is no cut."""
-    learner = empty_learner(SETTINGS, receiver.encoder.identity)
-    desks = [desk(receiver, learner, robot) for robot in ("/r1", "/r2")]
+    learner = Learner(receiver.encoder, SETTINGS)
+    pipelines = [pipeline_for(receiver, learner, robot) for robot in ("/r1", "/r2")]
     for number in range(60):
-        for side, pipeline in zip((-1, 1), desks, strict=True):
+        for side, pipeline in zip((-1, 1), pipelines, strict=True):
             x = np.zeros_like(vector.vector)
             x[:3] = np.cos(number / 10), np.sin(number / 10), side / 4
             stamp = START + number * PERIOD
             pipeline.receive(replace(vector, header=header(stamp), vector=x), stamp)
             list(pipeline.advance(stamp))
-    nodes = learner.export()["memory"]["nodes"]
+    nodes = learner.memory.export()["nodes"]
     later, slot = np.nonzero(nodes["links"] >= 0)
     sides = np.sign(nodes["means"][:, 2])
     assert set(sides[later]) == {-1, 1}
@@ -130,6 +130,8 @@ FIELDS = {
     | st.lists(st.floats(width=32)).map(np.float32),
     "patches": BYTES,
     "media": BYTES,
+    "frame": BYTES,
+    "width": st.integers(0, 2**32 - 1),
     "duration": TIMES.map(duration_message),
     "last": TIMES.map(time_message),
 }
@@ -137,8 +139,8 @@ FIELDS = {
 
 @given(st.fixed_dictionaries({}, optional=FIELDS))
 def test_any_vector_is_answered_or_refused_and_then_not_learnt(receiver, vector, changes):
-    learner = empty_learner(SETTINGS, receiver.encoder.identity)
-    pipeline = desk(receiver, learner, "/r1")
+    learner = Learner(receiver.encoder, SETTINGS)
+    pipeline = pipeline_for(receiver, learner, "/r1")
     pipeline.receive(replace(vector, **changes), START)
     (outcome,) = pipeline.advance(START)
     assert isinstance(outcome, Seen | Refused)

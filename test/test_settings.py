@@ -67,7 +67,7 @@ def test_a_bad_preset_file_is_refused(tmp_path, text, cause):
 
 def test_help_and_the_memories_load_neither_torch_nor_ros():
     code = (
-        "import sys, contextlib, lpart_ros.memory, lpart_ros.learning, lpart_ros.cli as cli\n"
+        "import sys, contextlib, lpart_ros.memory, lpart_ros.learner, lpart_ros.cli as cli\n"
         "with contextlib.suppress(SystemExit): cli.main(['eval', '--help'])\n"
         "assert not {'torch', 'rclpy'} & set(sys.modules)"
     )

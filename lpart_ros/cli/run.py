@@ -14,8 +14,8 @@ from lpart_ros.errors import SettingError, StateError
 from lpart_ros.files import expand
 
 if TYPE_CHECKING:
-    from lpart_ros.learning import Learner, Outcome
     from lpart_ros.sources.bags import Bag
+    from lpart_ros.stream.outcomes import Outcome
     from lpart_ros.stream.pipeline import Pipeline
 
 VERDICTS = {True: "certain", False: "unsure"}
@@ -37,28 +37,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> None:
     """Run the verb."""
-    from lpart_ros.learning.assembly import build_learner
+    from lpart_ros.learner import open_learner
     from lpart_ros.sources.bags.writer import check_new
-    from lpart_ros.state import Keeper
     from lpart_ros.stream.pipeline import Pipeline
 
     settings = options.read_settings(args)
     bag = options.open_bag(args, settings)
     if args.out:
         check_new(args.out)
-    perceiver, learner = build_learner(settings, bag.kind, bag.topic)
-    if not args.state:
-        _run(bag, Pipeline(perceiver, learner, settings), learner, args)
-        return
-    with closing(Keeper(learner, perceiver, args.state, settings, strict=True)) as keeper:
-        if settings.learn and not keeper.learns:
+    with closing(open_learner(settings, bag.kind, args.state, strict=True)) as learner:
+        if settings.learn and not learner.learns:
             raise StateError(f"{args.state} is paused; run `lpart state resume`, or add --frozen")
-        _run(bag, Pipeline(perceiver, keeper, settings), learner, args)
-        if settings.learn:
-            keeper.save()
+        _run(bag, Pipeline(learner, settings, bag.topic), args)
+        if settings.learn and args.state:
+            learner.save()
 
 
-def _run(bag: Bag, pipeline: Pipeline, learner: Learner, args: Namespace) -> None:
+def _run(bag: Bag, pipeline: Pipeline, args: Namespace) -> None:
     from lpart_ros.progress import progress_bar
     from lpart_ros.sources.bags.clock import Clock
     from lpart_ros.sources.bags.playing import play
@@ -67,7 +62,7 @@ def _run(bag: Bag, pipeline: Pipeline, learner: Learner, args: Namespace) -> Non
     what = "objects" if args.find or args.detections else "events" if args.events else "predictions"
     if what == "objects" and not pipeline.decoder:
         raise SettingError("a sound has no regions; leave out --find and --detections")
-    clock, pipeline.seeker = Clock(bag.start), learner if args.find else None
+    clock, pipeline.finds = Clock(bag.start), args.find
     messages = progress_bar(bag, "playing", bool(args.out))
     outcomes = play(messages, pipeline, clock)
     if args.json or not args.out:
@@ -93,8 +88,8 @@ def _printed(outcomes: Iterable[Outcome], what: str, as_json: bool) -> Iterator[
 
 
 def _lines(outcome: Outcome, what: str) -> Iterator[tuple[int, str, dict[str, Any]]]:
-    from lpart_ros.learning import Event, Seen, Taught, Things
     from lpart_ros.sensors.stamps import SECOND
+    from lpart_ros.stream.outcomes import Event, Seen, Taught, Things
 
     if isinstance(outcome, Seen) and what == "predictions":
         yield outcome.sample.stamp, VERDICTS[outcome.prediction.certain], vars(outcome.prediction)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import time
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import TYPE_CHECKING
 
 from lpart_ros.cli import options
@@ -16,11 +17,14 @@ from lpart_ros.files import expand
 from lpart_ros.settings import DEFAULT_PRESET, load_preset
 
 if TYPE_CHECKING:
-    from lpart_ros.state import Store
+    from lpart_ros.recognition.records import LabelInfo
+    from lpart_ros.state import LabelStore
 
 ACTIONS = {
     "show": ("list the classes; works while a node runs",),
-    "undo": ("remove the last label",),
+    "undo": ("reverse the last change: a label, a removal, a rename or a forget",),
+    "redo": ("reverse the last undo",),
+    "purge": ("erase the removed labels for good, from the backups too",),
     "remove": ("remove one label", "ID"),
     "rename": ("rename a class, or merge it into another", "OLD", "NEW"),
     "forget": ("remove all labels of a class", "NAME"),
@@ -28,7 +32,7 @@ ACTIONS = {
     "resume": ("let it learn again",),
     "reset": ("empty the state, and keep a backup",),
     "save": ("bring the saved memory up to date with the labels",),
-    "relearn": ("rebuild it from its samples, for another encoder or memory; keeps a backup",),
+    "relearn": ("rebuild it from its labels, for another encoder or memory; keeps a backup",),
     "copy": ("copy it; works while a node runs", "NEW"),
     "merge": ("make a new state of all that two have learnt; works while nodes run", "OTHER"),
     "recover": ("make a new state from what is left of a damaged one", "NEW"),
@@ -56,8 +60,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> None:
     """Run the verb."""
-    from lpart_ros.state import Store
-    from lpart_ros.state.repair import recover
+    from lpart_ros.state import LabelStore
+    from lpart_ros.state.recovery import recover
 
     if args.action == "recover":
         print(recover(args.folder, expand(args.new)))
@@ -66,10 +70,12 @@ def main(args: Namespace) -> None:
     elif args.action in ("save", "relearn"):
         print(_rebuild(args))
     else:
-        with closing(Store(args.folder, write=args.action not in ("show", "copy"))) as store:
+        with closing(LabelStore(args.folder, write=args.action not in ("show", "copy"))) as store:
             jobs: dict[str, Callable[[], str]] = {
                 "show": lambda: _show(store, args),
                 "undo": store.undo,
+                "redo": store.redo,
+                "purge": store.purge,
                 "remove": lambda: store.remove(args.id),
                 "rename": lambda: store.rename(args.old, args.new),
                 "forget": lambda: store.forget(args.name),
@@ -81,31 +87,50 @@ def main(args: Namespace) -> None:
             print(jobs[args.action]())
 
 
-def _show(store: Store, args: Namespace) -> str:
+def _show(store: LabelStore, args: Namespace) -> str:
     facts = store.facts()
     about = {name: facts.get(name) for name in ("kind", "encoder", "encoder_name", "memory")}
     size = store.size()
     summary = about | {"paused": bool(facts.get("paused")), "bytes": size}
-    history = store.history() if args.ids else []
+    labels = list(store.labels().values()) if args.ids else []
     if args.json:
-        ids = [{"id": label_id, "label": name, "time": at} for label_id, name, at in history]
+        ids = [_fields(label) for label in labels]
         return json.dumps(
             summary | {"labels": store.classes()} | ({"ids": ids} if args.ids else {})
         )
     lines = [f"{name:13} {'-' if value is None else value}" for name, value in summary.items()]
-    lines += ["", *(f"{count:6}  {name!r}" for name, count in store.classes().items()), ""]
-    for label_id, name, at in history:
-        lines.append(f"{label_id}  {time.strftime('%F %T', time.localtime(at))}  {name!r}")
-    return "\n".join(lines).rstrip()
+    things = Counter(label.name for label in store.labels().values() if label.region)
+    lines.append("")
+    for name, count in store.classes().items():
+        lines.append(f"{count:6}  {name!r}" + f"  ({things[name]} of a thing)" * (name in things))
+    lines.append("")
+    for label in labels:
+        when = time.strftime("%F %T", time.localtime(label.time))
+        lines.append(f"{label.id}  {when}  {label.name!r}  {_meaning(label, facts['kind'])}")
+    return "\n".join(line.rstrip() for line in lines).rstrip()
+
+
+def _fields(label: LabelInfo) -> dict[str, object]:
+    about = {"id": label.id, "label": label.name, "time": label.time, "robot": label.robot}
+    region = list(astuple(label.region)) if label.region else None
+    return about | {"region": region, "region_given": label.region_given}
+
+
+def _meaning(label: LabelInfo, kind: str) -> str:
+    if kind != "image":
+        return ""
+    box = label.region
+    what = f"a thing at {box.x},{box.y} {box.width}×{box.height}" if box else "the scene"
+    return f"{what} ({'given' if label.region_given else 'inferred'})"
 
 
 def _merge(args: Namespace) -> str:
-    from lpart_ros.state import Store
+    from lpart_ros.state import LabelStore
     from lpart_ros.state.merging import merge
 
     with (
-        closing(Store(args.folder, check=True)) as first,
-        closing(Store(expand(args.other), check=True)) as second,
+        closing(LabelStore(args.folder, check=True)) as first,
+        closing(LabelStore(expand(args.other), check=True)) as second,
     ):
         memory = {} if args.preset else {"memory": first.facts().get("memory", "graph")}
         settings = load_preset(args.preset or DEFAULT_PRESET, memory | options.read_changes(args))
@@ -113,16 +138,18 @@ def _merge(args: Namespace) -> str:
 
 
 def _rebuild(args: Namespace) -> str:
-    from lpart_ros.learning.assembly import build_learner
-    from lpart_ros.state import Keeper, Store
-    from lpart_ros.state.repair import encode_again
+    from lpart_ros.encoders import build_encoder
+    from lpart_ros.learner import open_learner
+    from lpart_ros.state import LabelStore
+    from lpart_ros.state.facts import describe
+    from lpart_ros.state.relearning import relearn
 
-    settings, backup = replace(options.read_settings(args), learn=True), ""
-    with closing(Store(args.folder, write=True)) as store:
+    settings, report = replace(options.read_settings(args), learn=True), ""
+    with closing(LabelStore(args.folder, write=True)) as store:
         if not (kind := store.facts().get("kind")):
             raise StateError(f"{args.folder} is empty")
-        perceiver, learner = build_learner(settings, kind, "state")
+        encoder = build_encoder(settings, kind)
         if args.action == "relearn":
-            backup = f"; the old state is in {encode_again(store, perceiver, settings, True)}"
-    with closing(Keeper(learner, perceiver, args.folder, settings)) as keeper:
-        return keeper.save() + backup
+            report = f"; {relearn(store, encoder, describe(encoder, settings), progress=True)}"
+    with closing(open_learner(settings, kind, args.folder, encoder)) as learner:
+        return learner.save() + report

@@ -55,7 +55,7 @@ def main(args: Namespace) -> None:
 
 
 def _on_pictures(args: Namespace, settings: Settings) -> tuple[Vae, int]:
-    from lpart_ros.learning.assembly import fit_encoder
+    from lpart_ros.encoders import fit_encoder
 
     examples = _examples(args, settings)
     return fit_encoder(examples, settings, args.seed, progress=True), len(examples.pictures)
@@ -64,7 +64,6 @@ def _on_pictures(args: Namespace, settings: Settings) -> tuple[Vae, int]:
 def _over_trunk(args: Namespace, settings: Settings) -> tuple[BackboneVae, int]:
     from lpart_ros.encoders import load_encoder
     from lpart_ros.encoders.backbone_vae import BackboneVae
-    from lpart_ros.encoders.backbones import Backbone
     from lpart_ros.sources.bags import Bag
     from lpart_ros.sources.bags.examples import bag_vectors
     from lpart_ros.sources.datasets.pictures import encode_split
@@ -73,7 +72,7 @@ def _over_trunk(args: Namespace, settings: Settings) -> tuple[BackboneVae, int]:
         raise SettingError("a VAE over a trunk is trained with no labels; leave out --labels")
     source = options.open_source(args, settings)
     trunk = load_encoder(replace(settings, encoder=args.trunk), source.kind)
-    if not isinstance(trunk, Backbone):
+    if not trunk.name:
         raise SettingError(f"{args.trunk} is no trunk; give --trunk a hub name or a model's folder")
     if isinstance(source, Bag):
         vectors = bag_vectors(source, trunk, settings, progress=True)

@@ -12,11 +12,12 @@ from lpart_ros.console.annotator import BagAnnotator
 from lpart_ros.console.guard import guard
 from lpart_ros.console.protocol import CORRECTIONS, Json, Robot, Robots
 from lpart_ros.errors import InputError, LpartError, one_line
-from lpart_ros.learning import Label, Region
 from lpart_ros.memory.checks import check_label
+from lpart_ros.sensors.images import Region
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.sources.label_files import Span
 from lpart_ros.sources.label_files.spans import BOX_COLUMNS, MAX_PIXELS
+from lpart_ros.stream.outcomes import Label
 
 MAX_REQUEST = 5_000_000
 MAX_STAMP = 2**31 * SECOND - 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Protocol
 
-from lpart_ros.learning import Label
+from lpart_ros.stream.outcomes import Label
 
 Json = dict[str, Any]
 

@@ -3,17 +3,49 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lpart_ros.encoders.backbones import DEFAULT_BACKBONES, Backbone, is_hub_name
 from lpart_ros.encoders.devices import choose_device
+from lpart_ros.encoders.inputs import Examples, default_input
 from lpart_ros.encoders.protocol import Embedding, Encoder, EncoderSpec
 from lpart_ros.errors import SettingError
 from lpart_ros.files import expand
-from lpart_ros.settings import PRETRAINED, Settings
+from lpart_ros.settings import ARLET, PRETRAINED, Settings
 
-__all__ = ["Embedding", "Encoder", "EncoderSpec", "load_encoder", "open_encoder"]
+if TYPE_CHECKING:
+    from lpart_ros.encoders.vae import Vae
+
+__all__ = [
+    "Embedding",
+    "Encoder",
+    "EncoderSpec",
+    "build_encoder",
+    "fit_encoder",
+    "load_encoder",
+    "open_encoder",
+]
 
 REMEDY = "make one with `lpart train SOURCE --out FILE`, and set encoder to FILE"
+
+
+def build_encoder(settings: Settings, kind: str, seed: int = 0) -> Encoder:
+    """Return a learner's encoder: an untrained ARLET, or the fixed one that the settings name."""
+    if settings.encoder != ARLET:
+        return load_encoder(settings, kind)
+    from lpart_ros.encoders.arlet import Arlet
+
+    return Arlet(default_input(kind, settings.train), settings, seed)
+
+
+def fit_encoder(examples: Examples, settings: Settings, seed: int, progress: bool = False) -> Vae:
+    """Train the VAE or, for ARLET, stream the examples and freeze what it has become."""
+    from lpart_ros.encoders.arlet import train_arlet
+    from lpart_ros.encoders.training import train_vae
+
+    if settings.encoder == ARLET:
+        return train_arlet(examples, settings, seed, progress)
+    return train_vae(examples, settings.train, choose_device(settings.device), seed, progress)
 
 
 def load_encoder(settings: Settings, kind: str) -> Encoder:

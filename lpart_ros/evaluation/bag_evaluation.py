@@ -4,25 +4,31 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import cv2
+
 from lpart_ros.errors import InputError
 from lpart_ros.evaluation.event_metrics import EventMetrics
-from lpart_ros.learning import Event, Learner, Perceiver, Seen, Taught
-from lpart_ros.learning.assembly import build_learner
+from lpart_ros.learner import Learner, open_learner
 from lpart_ros.memory import NOTHING
 from lpart_ros.memory.checks import label_key
 from lpart_ros.progress import progress_bar
+from lpart_ros.recognition.media import Clip
+from lpart_ros.recognition.records import Sample
+from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import Settings
 from lpart_ros.sources.bags import Bag
 from lpart_ros.sources.bags.clock import Clock
 from lpart_ros.sources.bags.playing import play
 from lpart_ros.sources.label_files import Span
-from lpart_ros.state import Keeper, media
+from lpart_ros.stream.outcomes import Event, Seen, Taught
 from lpart_ros.stream.pipeline import Pipeline
+
+SLACK = SECOND // 1000
+SAME = 4  # Grey levels by which compression may change a picture, on average.
 
 log = logging.getLogger(__name__)
 
@@ -33,21 +39,22 @@ def rehearse(
     """Return `EventMetrics.result`. The truth is never taught; the bag's own labels may be."""
     if not (state or (settings.learn and bag.label_count)):
         raise InputError("nothing would be known; give --state, or labels without --frozen")
-    perceiver, learner = build_learner(settings, bag.kind, bag.topic)
-    known, count = _load(state, learner, perceiver, settings) if state else ({}, 0)
+    learner = open_learner(replace(settings, learn=False), bag.kind, state, strict=True)
+    learner.detach()
+    learner.tune(settings)
+    known, count = _TaughtSamples(learner), len(learner.labels)
     verdict, clock = EventMetrics(truth, bag.kind == "sound"), Clock(bag.start)
     messages = (
         m for m in progress_bar(bag, "playing", progress) if settings.learn or not m.is_label
     )
     met: dict[str, int] = {}
-    for outcome in play(messages, Pipeline(perceiver, learner, settings), clock):
+    for outcome in play(messages, Pipeline(learner, settings, bag.topic), clock):
         if isinstance(outcome, Seen):
             sample, time = outcome.sample, clock.time(outcome.sample.stamp)
             verdict.see(time, outcome.prediction)
             # The state may have been taught on this very recording.
-            for label_id, kept in known.get(sample.stamp, ()):
-                if kept == media.pack(sample):
-                    verdict.taught(met.setdefault(label_id, time), time)
+            for label_id in known.labels_of(sample):
+                verdict.taught(met.setdefault(label_id, time), time)
         elif isinstance(outcome, Event) and (sighting := clock.sighting(outcome)):
             verdict.sight(sighting)
         elif isinstance(outcome, Taught) and not outcome.error:
@@ -62,18 +69,28 @@ def rehearse(
     taught = {NOTHING, *map(label_key, learner.classes)}
     if strangers := sorted({span.label for span in truth if label_key(span.label) not in taught}):
         log.warning("the truth names what was never taught: %s", ", ".join(strangers[:10]))
-    return result | {"encoder_labels": perceiver.encoder.labels, "stream_labels": count}
+    return result | {"encoder_labels": learner.encoder.labels, "stream_labels": count}
 
 
-def _load(
-    state: Path, learner: Learner, perceiver: Perceiver, settings: Settings
-) -> tuple[dict[int, list[tuple[str, bytes]]], int]:
-    """Make the learner what a state holds. Return its samples by stamp, and its count of labels."""
-    reading = replace(settings, learn=False)
-    with closing(Keeper(learner, perceiver, state, reading, strict=True)) as keeper:
-        known: dict[int, list[tuple[str, bytes]]] = {}
-        for label_id in (labels := keeper.store.labels()):
-            for kept in keeper.store.samples(label_id):
-                known.setdefault(kept.stamp, []).append((label_id, kept.media))
-    learner.learning = settings.learn
-    return known, len(labels)
+class _TaughtSamples:
+    """Knows the samples that a state's labels named, by their stamps and their pictures."""
+
+    def __init__(self, learner: Learner) -> None:
+        self._learner = learner
+        self._spans: list[tuple[int, int, str]] = []
+        for label_id in learner.labels:
+            for one in learner.store.record(label_id).with_role("named"):
+                span = one.media.span if isinstance(one.media, Clip) else (0, 0)
+                first, last = (one.stamp + round(seconds * SECOND) for seconds in span)
+                self._spans.append((first - SLACK, last + SLACK, label_id))
+
+    def labels_of(self, sample: Sample) -> set[str]:
+        """Return the ids of the labels that named this very sample."""
+        near = {label_id for first, last, label_id in self._spans if first <= sample.stamp <= last}
+        return {label_id for label_id in near if self._shows(label_id, sample)}
+
+    def _shows(self, label_id: str, sample: Sample) -> bool:
+        preprocessing = self._learner.encoder.input
+        record = replace(self._learner.store.record(label_id), region=None)  # Whole frames.
+        pictures = map(preprocessing.prepare, record.signals(preprocessing))
+        return any(cv2.absdiff(picture, sample.picture).mean() < SAME for picture in pictures)

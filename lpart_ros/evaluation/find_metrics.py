@@ -16,11 +16,11 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from lpart_ros.evaluation.event_metrics import SLACK
-from lpart_ros.learning.records import Thing
 from lpart_ros.memory import NOTHING
 from lpart_ros.memory.checks import Spellings
 from lpart_ros.sensors.images import Region
 from lpart_ros.sources.label_files import Span
+from lpart_ros.stream.outcomes import Thing
 
 MIN_IOU = 0.25  # From this overlap a find is on its thing. The median IoU says how well it fits.
 

@@ -82,7 +82,7 @@ def _trial(
 def _arlet_trial(
     splits: Splits, settings: Settings, stream: Stream, seed: int, watch: bool, progress: bool
 ) -> tuple[Score, ReportData | None]:
-    from lpart_ros.learning.arlet import Arlet
+    from lpart_ros.encoders.arlet import Arlet
 
     arlet, bench = Arlet(splits.train.input, settings, seed), splits.pictures()
     if watch and settings.arlet.passes == 1:

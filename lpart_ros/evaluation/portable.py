@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from lpart_ros.encoders import Encoder, open_encoder
-from lpart_ros.encoders.backbones import Backbone
 from lpart_ros.errors import InputError
 from lpart_ros.settings import Settings
 
@@ -32,8 +31,8 @@ class PortableEncoder:
 
 
 def _pack(encoder: Any) -> str | bytes:
-    if isinstance(encoder, Backbone):
-        return encoder.name
+    if encoder.name:
+        return str(encoder.name)
     with tempfile.TemporaryDirectory() as folder:
         encoder.save(path := Path(folder, "encoder"))
         return path.read_bytes()

@@ -11,17 +11,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lpart_ros.arrays import Pixels
-from lpart_ros.encoders import load_encoder
+from lpart_ros.encoders import Encoder, build_encoder, fit_encoder, load_encoder
+from lpart_ros.encoders.devices import use_one_thread
 from lpart_ros.errors import InputError
 from lpart_ros.evaluation.metrics import Score, rights
 from lpart_ros.evaluation.parallel import Workers
 from lpart_ros.evaluation.portable import PortableEncoder
 from lpart_ros.evaluation.report_data import OURS, Curves, ReportData, baselines
-from lpart_ros.learning import Learner, Sample
-from lpart_ros.learning.assembly import build_learner, fit_encoder
-from lpart_ros.learning.learner import diverse
+from lpart_ros.learner import Learner
 from lpart_ros.memory import Prediction
 from lpart_ros.progress import progress_bar
+from lpart_ros.recognition.records import Capture, Sample, diverse
 from lpart_ros.settings import ARLET, Settings
 from lpart_ros.sources.bags import Bag
 from lpart_ros.sources.bags.examples import bag_examples
@@ -30,13 +30,14 @@ from lpart_ros.sources.bags.storage import METADATA, bag_files
 from lpart_ros.stream.pipeline import Pipeline
 
 
-class _Examined:
-    """Stands in front of a learner. It scores every label, and passes some of them on."""
+class _Examined(Learner):
+    """A learner that scores every label first, and is then taught some of them."""
 
-    learns = True
-
-    def __init__(self, learner: Learner, passes: Iterator[bool], is_watched: bool) -> None:
-        self._learner, self._passes = learner, passes
+    def __init__(
+        self, encoder: Encoder, settings: Settings, passes: Iterator[bool], is_watched: bool
+    ) -> None:
+        super().__init__(encoder, replace(settings, learn=True))
+        self._passes = passes
         self._before: WeakKeyDictionary[Sample, tuple[Prediction, int]] = WeakKeyDictionary()
         self._taught_at: WeakKeyDictionary[Sample, int] = WeakKeyDictionary()
         self.predictions: list[Prediction] = []
@@ -44,10 +45,10 @@ class _Examined:
         self._pictures: list[Pixels] = []
         self._rivals = baselines() if is_watched else {}
         self._guesses: dict[str, list[Prediction]] = {name: [] for name in self._rivals}
-        self.samples = self.labels = self.taught = 0
+        self.samples = self.given = self.taught = 0
 
     def predict(self, sample: Sample) -> Prediction:
-        self._before[sample] = self._learner.predict(sample), self.taught
+        self._before[sample] = super().predict(sample), self.taught
         return self._before[sample][0]
 
     def influence(self, sample: Sample) -> float:
@@ -57,9 +58,17 @@ class _Examined:
         if sample not in self._before:
             self.predict(sample)
         self.samples += 1
-        self._learner.learn(sample)
+        super().learn(sample)
 
-    def teach(self, samples: Sequence[Sample], text: str) -> str:
+    def teach(
+        self,
+        samples: Sequence[Sample],
+        text: str,
+        captures: Sequence[Capture] = (),
+        robot: str = "",
+    ) -> str:
+        for box in (sample for sample in samples if sample not in self._before):
+            self.predict(box)
         # What was predicted after another label within this span is no test.
         horizon = min(self._taught_at.get(sample, self.taught) for sample in samples)
         if fair := [sample for sample in samples if self._before[sample][1] <= horizon]:
@@ -70,7 +79,7 @@ class _Examined:
                 self._guesses[name] += rival.predict_many(typical.vector[None])
             if self._rivals:
                 self._pictures.append(typical.picture[::-1] if typical.sound else typical.picture)
-        self.labels += 1
+        self.given += 1
         if not next(self._passes, True):
             return ""
         for sample in samples:
@@ -79,16 +88,16 @@ class _Examined:
         for rival in self._rivals.values():
             vectors = np.array([sample.vector for sample in diverse(samples)])
             rival.learn_many(vectors, [text] * len(vectors))
-        return self._learner.teach(samples, text)
+        return super().teach(samples, text, captures, robot)
 
     def report_data(self) -> ReportData:
-        """Return what it saw. A curve is the share of the labels so far that were prefetched."""
+        """Return what it saw. A curve is the share of the labels so far that were predicted."""
         counts = range(1, len(self.truths) + 1)
         curves: Curves = {
             name: list(zip(counts, rights(guesses, self.truths).cumsum() / counts, strict=True))
             for name, guesses in ({OURS: self.predictions} | self._guesses).items()
         }
-        report_data = ReportData.of(self._learner.memory, self.predictions, self.truths, curves)
+        report_data = ReportData.of(self.memory, self.predictions, self.truths, curves)
         return replace(report_data, picture=self._pictures.__getitem__)
 
 
@@ -109,14 +118,15 @@ class _Course:
         bag, settings = self.bag, self.settings
         if _sizes(bag) != self.sizes:
             raise InputError(f"it lacks the bag {bag.path}, or has another; copy it to that path")
-        encoder = self.encoder.get() if self.encoder else None
-        perceiver, learner = build_learner(settings, bag.kind, bag.topic, encoder, seed)
-        pipeline = Pipeline(perceiver, exam := _Examined(learner, iter(passes), watch), settings)
+        encoder = self.encoder.get() if self.encoder else build_encoder(settings, bag.kind, seed)
+        use_one_thread()
+        exam = _Examined(encoder, settings, iter(passes), watch)
+        pipeline = Pipeline(exam, settings, bag.topic)
         for _ in play(progress_bar(bag, "playing", progress), pipeline):
             pass
         if not exam.truths:
             raise InputError(f"no label in {bag.path} matches a sample, so nothing can be scored")
-        counts = {"nodes": len(learner.memory), "encoder_labels": perceiver.encoder.labels}
+        counts = {"nodes": len(exam.memory), "encoder_labels": encoder.labels}
         return Score.of(exam.predictions, exam.truths, stream_labels=exam.taught, **counts), exam
 
 
@@ -128,7 +138,7 @@ def evaluate_bag(
     workers: Workers,
     watch: bool = False,
 ) -> tuple[list[Score], ReportData | None]:
-    """Return one score a seed and, with `watch`, the first trial's report_data.
+    """Return one score a seed and, with `watch`, the first trial's data for a report.
 
     Labels beyond `rate` of the samples are scored but not taught. To count both, the bag is first
     played whole, in this process.
@@ -137,10 +147,10 @@ def evaluate_bag(
         raise InputError(f"{bag.path} has no labels to score; give --label-topic or --label-file")
     course = _Course(bag, _sizes(bag), settings, _encoder(bag, settings, seeds[0]))
     ((whole, exam),) = Workers().map([partial(course.play, (), seeds[0], watch, progress=True)])
-    limit = exam.labels if rate is None else round(rate * exam.samples)
+    limit = exam.given if rate is None else round(rate * exam.samples)
     trials = {}
     for seed in seeds:
-        passes = np.random.default_rng(seed).permutation(exam.labels) < limit
+        passes = np.random.default_rng(seed).permutation(exam.given) < limit
         if not passes.all() or (seed != seeds[0] and settings.encoder == ARLET):
             is_watched = watch and seed == seeds[0]
             trials[seed] = partial(_trial, course, passes, seed, is_watched, workers.is_serial)

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from lpart_ros.encoders import Encoder
+from lpart_ros.encoders import Encoder, fit_encoder
 from lpart_ros.errors import InputError
 from lpart_ros.evaluation.metrics import Score, forgetting
-from lpart_ros.learning.assembly import fit_encoder
 from lpart_ros.memory import Glart, Prediction
 from lpart_ros.settings import GlartSettings, Settings
 from lpart_ros.sources.datasets import Dataset, Split

@@ -81,6 +81,11 @@ class ArtMemory(CheckedMemory):
         """Change the settings that say what is `certain`."""
         self._shared = self._shared.updated(settings)
 
+    def taught_vectors(self, label_id: str) -> Floats:
+        """Return the middle of each node that has counted a label."""
+        _, nodes = self.density.counted.get(label_id, ("", set()))
+        return self.centres()[sorted(nodes)]
+
     def check_room(self, labels: Iterable[str | None]) -> None:
         """Refuse labels that would make too many classes."""
         check_classes(self.classes, labels, MAX_CLASSES, "merge or forget some")

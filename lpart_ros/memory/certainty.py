@@ -1,4 +1,4 @@
-"""When the concept graph, or the spotter beside it, lets a robot act."""
+"""When the concept graph lets a robot act."""
 
 from __future__ import annotations
 

@@ -95,6 +95,9 @@ class Memory(Protocol):
     def centres(self) -> Floats:
         """Return the middle of each node."""
 
+    def taught_vectors(self, label_id: str) -> Floats:
+        """Return the vectors by which it knows a label, which may be none."""
+
     def influence(self, x: ArrayLike) -> float:
         """Say how much of the stream a label here would settle. Only ratios have a meaning."""
 

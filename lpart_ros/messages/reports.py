@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from typing import Any
 
-from lpart_ros.learning import Event, Found, Named, Seen, Taught, Things
 from lpart_ros.memory import Prediction
 from lpart_ros.messages.types import Message, duration_message, header, new, region_message
+from lpart_ros.stream.outcomes import Event, Found, Named, Seen, Taught, Things, Understood
 
 REPORTS = {
     Seen: ("prediction", "lpart_msgs/msg/Prediction"),
     Event: ("event", "lpart_msgs/msg/Event"),
     Taught: ("taught", "lpart_msgs/msg/Taught"),
+    Understood: ("understood", "lpart_msgs/msg/Understood"),
     Named: ("objects", "lpart_msgs/msg/Objects"),
     Found: ("found", "lpart_msgs/msg/Objects"),
 }
 """Each outcome's topic, under the learner's name, and type."""
 
 
-Report = Seen | Event | Taught | Named | Found
+Report = Seen | Event | Taught | Understood | Named | Found
 
 
 def report(outcome: Report, time: int) -> Message:
@@ -37,6 +38,9 @@ def report(outcome: Report, time: int) -> Message:
         fields = {name: vars(outcome)[name] for name in ("label", "began", "confidence", "id")}
         fields["region"] = region_message(outcome.region)
         fields["duration"] = duration_message(outcome.duration)
+    elif isinstance(outcome, Understood):
+        fields = {"id": outcome.id, "label": outcome.label}
+        fields["region"] = region_message(outcome.region)
     else:
         fields = {name: vars(outcome)[name] for name in ("id", "label", "error")}
     return Message(time, message_type, new(message_type, header=header(*place), **fields))

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from lpart_ros.learning import Outcome, Seen, Things
 from lpart_ros.messages.reports import object_messages, report
 from lpart_ros.messages.types import (
     COMPRESSED_IMAGE,
@@ -24,6 +23,8 @@ from lpart_ros.nodes.messages import message_class
 from lpart_ros.nodes.subscription import DEEP
 from lpart_ros.sensors.images import encode_file
 from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.stream.feeds import Observation
+from lpart_ros.stream.outcomes import Outcome, Seen, Things
 from lpart_ros.stream.pipeline import Pipeline
 from lpart_ros.stream.views import View, annotate, view_of
 
@@ -47,10 +48,14 @@ class Display:
             )
         self._things: dict[type, Things] = {}
         self._shown: tuple[object, ...] = ()
+        self._framed: tuple[Observation, Seen] | None = None
+        """In a fleet, the latest sample that came with its frame: a box can be drawn on that."""
         self._due = 0.0
 
     def note(self, outcome: Outcome) -> None:
         """Take an outcome."""
+        if (latest := self._pipeline.latest) and latest[0].frame and not self._pipeline.decoder:
+            self._framed = latest
         if isinstance(outcome, Things):
             self._things[type(outcome)] = outcome
         elif isinstance(outcome, Seen) and self._classes and self._classes.get_subscription_count():
@@ -67,7 +72,7 @@ class Display:
         """Show the latest sample, if that is due and a subscriber has not had it."""
         if time.monotonic() < self._due or not self._pipeline.latest:
             return
-        observation, seen = self._pipeline.latest
+        observation, seen = self._framed or self._pipeline.latest
         viewers, debuggers = (p.get_subscription_count() for p in (self._views, self._images))
         recent = [t for t in self._things.values() if abs(t.stamp - seen.sample.stamp) < LINGER]
         state = id(seen), seen.sample.stamp, viewers, debuggers, *map(id, recent)
@@ -79,7 +84,6 @@ class Display:
         if viewers:
             is_tiny = len(view.pixels) < TINY
             jpeg = encode_file(view.pixels, ".jpg", quality=100 if is_tiny else 85)
-            observation.shown = (jpeg, view.size) if self._pipeline.decoder else None
             self._send_view(view, jpeg, seen, recent)
         if debuggers:
             pixels = annotate(view, seen.prediction, [t for frame in recent for t in frame.things])
@@ -94,7 +98,7 @@ class Display:
             image=new(COMPRESSED_IMAGE, header=prediction.header, format="jpeg", data=data),
             width=view.size[0],
             height=view.size[1],
-            has_frame=bool(self._pipeline.decoder),
+            has_frame=view.has_frame,
             scene=region_message(view.scene),
             objects=[message for frame in recent for message in object_messages(frame)],
         )

@@ -7,11 +7,11 @@ from contextlib import ExitStack
 from lpart_msgs.msg import Vector
 
 from lpart_ros.fleet import Sender
-from lpart_ros.learning import Refused
 from lpart_ros.messages.types import LEARNERS
 from lpart_ros.nodes.listener import VECTORS
 from lpart_ros.nodes.managed import ManagedNode
 from lpart_ros.nodes.message_queue import ReceivedMessage
+from lpart_ros.stream.outcomes import Refused
 
 DEPTHS = {"image": 10, "sound": 200}  # What a learner is still sent after a gap in the network.
 
@@ -27,7 +27,7 @@ class EncoderNode(ManagedNode):
         """Load the encoder."""
         self._sender = Sender(self.settings, self.hears, self.get_namespace())
         held.callback(delattr, self, "_sender")
-        encoder = self._sender.pipeline.perceiver.encoder
+        encoder = self._sender.pipeline.learner.encoder
         self._vectors = self.create_publisher(Vector, VECTORS, DEPTHS[self.hears])
         held.callback(self.destroy_publisher, self._vectors)
         self.get_logger().info(
@@ -57,7 +57,7 @@ class EncoderNode(ManagedNode):
     def status(self) -> tuple[dict[str, object], str, str]:
         """Tell of the encoder, and of who hears it."""
         learners = self._vectors.get_subscription_count()
-        encoder = self._sender.pipeline.perceiver.encoder
+        encoder = self._sender.pipeline.learner.encoder
         facts = {"device": encoder.hardware, "encoder": encoder.identity}
         warning = "" if learners else f"no learner listens to {self._vectors.topic_name}"
         return facts | {"learners": learners}, "", warning

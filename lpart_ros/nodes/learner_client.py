@@ -15,11 +15,12 @@ from rclpy.node import Node
 
 from lpart_ros.console.protocol import CORRECTIONS, Json
 from lpart_ros.errors import InputError
-from lpart_ros.learning import Label, Region
 from lpart_ros.messages.types import label_message
 from lpart_ros.nodes.messages import message_class
 from lpart_ros.nodes.subscription import DEEP, LATCHED
+from lpart_ros.sensors.images import Region
 from lpart_ros.sensors.stamps import nanoseconds
+from lpart_ros.stream.outcomes import Label
 
 POLL, TIMEOUT = 1.0, 8.0  # Seconds to wait for a view, and for an answer.
 IDLE = 3.0  # Seconds after a page's last request, when its topics are unsubscribed.

@@ -9,13 +9,13 @@ from typing import Any
 
 from builtin_interfaces.msg import Time
 from lpart_msgs import msg
-from sensor_msgs.msg import CompressedImage
+from sensor_msgs.msg import CompressedImage, RegionOfInterest
 from std_msgs.msg import Header
 
 from lpart_ros.arrays import Floats, Pixels
-from lpart_ros.learning import Event, Question
-from lpart_ros.sensors.images import encode_file
+from lpart_ros.sensors.images import Region, encode_file
 from lpart_ros.sensors.stamps import time_fields
+from lpart_ros.stream.outcomes import Event, Question
 
 
 @cache
@@ -34,6 +34,12 @@ def picture_message(picture: Pixels, is_sound: bool) -> CompressedImage:
     """Return an encoder's picture as a PNG. A spectrogram has its low bands at the bottom."""
     png = encode_file(picture[::-1] if is_sound else picture, ".png")
     return CompressedImage(format="png", data=array("B", png))
+
+
+def roi_message(region: Region | None) -> RegionOfInterest:
+    """Return a region, which is empty for None."""
+    box = region or Region(0, 0, 0, 0)
+    return RegionOfInterest(x_offset=box.x, y_offset=box.y, width=box.width, height=box.height)
 
 
 def question_message(question: Question) -> msg.Question:

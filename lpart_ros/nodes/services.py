@@ -19,34 +19,28 @@ from lpart_msgs.srv import (
 from std_srvs.srv import SetBool, Trigger
 
 from lpart_ros.errors import InputError, one_line
+from lpart_ros.learner import Learner
 from lpart_ros.nodes.endpoints import Endpoints
-from lpart_ros.nodes.messages import picture_message
-from lpart_ros.state import Keeper, Store
+from lpart_ros.nodes.messages import picture_message, roi_message
+from lpart_ros.state import LabelStore
 
 
-def offer_services(
-    endpoints: Endpoints, keeper: Keeper, is_sound: bool, own: list[str] | None
-) -> None:
-    """Create the services. None takes a path. If there are `own` labels, undo takes only those."""
+def offer_services(endpoints: Endpoints, learner: Learner, robot: str) -> None:
+    """Create the services. None takes a path. A fleet's `robot` undoes only its own changes."""
 
-    def undo(store: Store, _: Any) -> str:
-        if own is None:
-            return store.undo()
-        if not (last := next((i for i in reversed(own) if i in keeper.labels), "")):
-            raise InputError("this robot has no recent label to undo; remove one by its id")
-        return store.remove(last)
-
-    def correction(change: Callable[[Store, Any], str]) -> Callable[[Any], str]:
-        return lambda request: keeper.correct(lambda store: change(store, request))
+    def correction(change: Callable[[LabelStore, Any], str]) -> Callable[[Any], str]:
+        return lambda request: learner.correct(lambda store: change(store, request))
 
     jobs = {
-        "undo": (Trigger, correction(undo)),
-        "remove_label": (RemoveLabel, correction(lambda store, r: store.remove(r.id))),
-        "rename_class": (RenameClass, correction(lambda store, r: store.rename(r.label, r.to))),
-        "forget_class": (ForgetClass, correction(lambda store, r: store.forget(r.label))),
+        "undo": (Trigger, correction(lambda store, _: store.undo(robot))),
+        "redo": (Trigger, correction(lambda store, _: store.redo(robot))),
+        "remove_label": (RemoveLabel, correction(lambda store, r: store.remove(r.id, robot))),
+        "rename_class": (RenameClass, correction(lambda s, r: s.rename(r.label, r.to, robot))),
+        "forget_class": (ForgetClass, correction(lambda store, r: store.forget(r.label, robot))),
         "pause": (SetBool, correction(lambda store, r: store.pause(r.data))),
         "reset": (Trigger, correction(lambda store, _: store.reset())),
-        "save": (Trigger, lambda _: keeper.save()),
+        "purge": (Trigger, lambda _: learner.purge()),
+        "save": (Trigger, lambda _: learner.save()),
     }
 
     def answer(job: Callable[[Any], str], request: Any, response: Any) -> Any:
@@ -58,17 +52,20 @@ def offer_services(
         return response
 
     def list_classes(_: Any, response: Any) -> Any:
-        classes = keeper.classes
+        classes = learner.classes
         response.labels, response.counts = list(classes), list(classes.values())
         return response
 
     def list_labels(_: Any, response: Any) -> Any:
-        response.ids, response.labels = list(keeper.labels), list(keeper.labels.values())
+        labels = learner.labels.values()
+        response.ids, response.labels = list(learner.labels), [label.name for label in labels]
+        response.regions = [roi_message(label.region) for label in labels]
         return response
 
     def get_picture(request: Any, response: Any) -> Any:
+        is_sound = learner.encoder.input.kind == "sound"
         with suppress(InputError, sqlite3.Error):
-            response.image = picture_message(keeper.picture(request.id), is_sound)
+            response.image = picture_message(learner.picture(request.id), is_sound)
         return response
 
     endpoints.service(GetPicture, "get_picture", get_picture)

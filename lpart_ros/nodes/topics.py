@@ -9,7 +9,6 @@ from typing import Any
 from lpart_msgs import msg
 from std_msgs.msg import Empty
 
-from lpart_ros.learning import Event, Found, Label, Outcome, Question, Refused, Seen, Taught
 from lpart_ros.messages.reports import REPORTS, report
 from lpart_ros.messages.types import DETECTIONS, LABEL_TOPICS
 from lpart_ros.nodes.diagnostics import Diagnostics
@@ -19,34 +18,42 @@ from lpart_ros.nodes.message_queue import ReceivedMessage
 from lpart_ros.nodes.messages import current_message, message_class, question_message
 from lpart_ros.nodes.services import offer_services
 from lpart_ros.nodes.subscription import DEEP, LATCHED, AutoQosSubscription
-from lpart_ros.state import Keeper
 from lpart_ros.stream.detections import Detections
+from lpart_ros.stream.outcomes import (
+    Event,
+    Found,
+    Label,
+    Named,
+    Outcome,
+    Question,
+    Refused,
+    Seen,
+    Taught,
+)
 from lpart_ros.stream.pipeline import Pipeline
 
-IDLE = 0.05  # Seconds for which a topics with no batch is passed over.
+IDLE = 0.05  # Seconds for which a stream with no new message is passed over.
 
 
 class LearnerTopics:
-    """Several topics may share a keeper. That of a `robot` undoes only its own labels."""
+    """The topics and services of one stream. A fleet's `robot` undoes only its own changes."""
 
     def __init__(
         self,
         endpoints: Endpoints,
         pipeline: Pipeline,
-        keeper: Keeper,
         diagnostics: Diagnostics,
         robot: str = "",
     ) -> None:
         self.endpoints, self.pipeline = endpoints, pipeline
-        self._keeper, self._diagnostics = keeper, diagnostics
+        self._diagnostics = diagnostics
         self._origin = f" from {robot}" if robot else ""
         self._display = Display(endpoints, pipeline)
-        self._own: list[str] | None = [] if robot else None
-        offer_services(endpoints, keeper, not pipeline.feed.skips, self._own)
+        offer_services(endpoints, pipeline.learner, robot)
         self._reports = {
             outcome: endpoints.publisher(message_class(kind), topic, DEEP)
             for outcome, (topic, kind) in REPORTS.items()
-            if pipeline.decoder or outcome in (Seen, Event, Taught)
+            if pipeline.has_frames or outcome not in (Named, Found)
         }
         self._current = endpoints.publisher(msg.Current, "current", LATCHED)
         self._current.publish(msg.Current())
@@ -71,7 +78,7 @@ class LearnerTopics:
         return subscribers
 
     def take(self, received: ReceivedMessage, message: Any = None) -> None:
-        """Take a received, whose message may have been read already."""
+        """Take a message, which may have been read already."""
         self._unhandled += 1
         message = message or received.read()
         if received.type in LABEL_TOPICS:
@@ -88,8 +95,7 @@ class LearnerTopics:
             return
         self._advanced = time.monotonic()
         pipeline = self.pipeline
-        is_sought = pipeline.decoder and self._reports[Found].get_subscription_count()
-        pipeline.seeker = self._keeper.learner if is_sought else None
+        pipeline.finds = pipeline.has_frames and self._reports[Found].get_subscription_count() > 0
         with self._diagnostics.advancing(pipeline):
             for outcome in pipeline.advance(now):
                 self._publish(outcome)
@@ -118,5 +124,3 @@ class LearnerTopics:
             self._diagnostics.answered(self._arrival)
         elif isinstance(outcome, Event):
             self._current.publish(current_message(outcome))
-        elif isinstance(outcome, Taught) and outcome.id and self._own is not None:
-            self._own.append(outcome.id)

@@ -12,7 +12,6 @@ from rclpy.validate_namespace import validate_namespace
 
 from lpart_ros.errors import InputError
 from lpart_ros.fleet import Receiver, shared_encoder
-from lpart_ros.learning import Perceiver
 from lpart_ros.messages.types import VECTOR
 from lpart_ros.nodes.endpoints import Endpoints
 from lpart_ros.nodes.learner import LearnerNode
@@ -30,7 +29,7 @@ GONE = 60 * SECOND  # A robot that has been silent for so long loses its topics.
 
 @dataclass
 class _Robot:
-    """Who sits at a topics. Times are the system's."""
+    """One robot of the fleet. Times are the system's."""
 
     heard: int
     run: int = 0
@@ -41,9 +40,9 @@ class _Robot:
 
 
 class VectorLearner(LearnerNode):
-    """Each robot gets a topics in its namespace, under this node's name, at its first vector.
+    """Each robot gets topics in its namespace, under this node's name, at its first vector.
 
-    The topics in the node's own namespace is always there.
+    Those in the node's own namespace are always there.
     """
 
     hears = "vector"
@@ -130,11 +129,10 @@ class VectorLearner(LearnerNode):
         )
 
     def _add_robot(self, name: str, arrival: int) -> None:
-        perceiver, feed = Perceiver(self._receiver.encoder, name), self._receiver.feed()
-        pipeline = Pipeline(perceiver, self.keeper, self.settings, feed)
-        endpoints = Endpoints(self, f"{name.rstrip('/')}/{self.get_name()}")
         guest = "" if name == self.get_namespace() else name
-        self.topics[name] = LearnerTopics(endpoints, pipeline, self.keeper, self.diagnostics, guest)
+        pipeline = Pipeline(self.learner, self.settings, name, self._receiver.feed(), guest)
+        endpoints = Endpoints(self, f"{name.rstrip('/')}/{self.get_name()}")
+        self.topics[name] = LearnerTopics(endpoints, pipeline, self.diagnostics, guest)
         self._robots[name] = _Robot(arrival)
 
     def _follow(self, name: str) -> None:

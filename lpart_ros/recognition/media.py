@@ -67,11 +67,11 @@ class Frame:
 
     def to_picture(self, region: Region) -> Region:
         """Convert a region from the camera's pixels to the picture's."""
-        return _convert(region, self.scene, Region(0, 0, *self.picture_size))
+        return region.mapped(self.scene, Region(0, 0, *self.picture_size))
 
     def to_frame(self, region: Region) -> Region:
         """Convert a region from the picture's pixels to the camera's."""
-        return _convert(region, Region(0, 0, *self.picture_size), self.scene)
+        return region.mapped(Region(0, 0, *self.picture_size), self.scene)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,12 +100,18 @@ class Clip:
         return decode_sound(self.data)
 
     def cut(self, seconds: float) -> list[Sound]:
-        """Return the `windows`, each with this length. Silence fills what the clip lacks."""
+        """Return the `windows`, each with this length."""
         sound = self.decode()
-        length = round(seconds * sound.rate)
-        padded = np.pad(sound.samples, length)
-        starts = (round(middle * sound.rate + length / 2) for middle in self.windows)
-        return [Sound(padded[start : start + length], sound.rate) for start in starts]
+        return [cut_window(sound, middle, seconds) for middle in self.windows]
+
+
+def cut_window(sound: Sound, middle: float, seconds: float) -> Sound:
+    """Return so many seconds around a moment. Silence fills what the sound lacks."""
+    length = round(seconds * sound.rate)
+    start = round(middle * sound.rate - length / 2)
+    before = min(max(-start, 0), length)
+    part = sound.samples[max(start, 0) :][: length - before]
+    return Sound(np.pad(part, (before, length - before - len(part))), sound.rate)
 
 
 def encode_picture(pixels: Pixels, quality: int = QUALITY) -> bytes:
@@ -135,11 +141,3 @@ def decode_sound(data: bytes, most: int = MAX_SAMPLES) -> Sound:
     if not len(samples):
         raise InputError("it holds no sound")
     return Sound(samples * np.float32(level), rate)
-
-
-def _convert(region: Region, old: Region, new: Region) -> Region:
-    """Return what is to `new` as the region is to `old`."""
-    across, down = new.width / old.width, new.height / old.height
-    x, y = new.x + across * (region.x - old.x), new.y + down * (region.y - old.y)
-    width, height = max(1, round(across * region.width)), max(1, round(down * region.height))
-    return Region(round(x), round(y), width, height)

@@ -17,6 +17,7 @@ from lpart_ros.errors import InputError
 from lpart_ros.recognition.media import Clip, Frame
 from lpart_ros.sensors.images import Region
 from lpart_ros.sensors.sound import Sound
+from lpart_ros.sensors.stamps import SECOND
 
 SAMPLES_PER_LABEL = 8
 
@@ -58,6 +59,16 @@ class Capture:
     media: Frame | Clip
     region: Region | None = None
     """Where the thing is, if that is known. `frame.to_picture` gives it in the stored picture."""
+
+    @classmethod
+    def of(cls, sample: Sample) -> Capture:
+        """Return a named capture of a sample, when there is nothing of better quality."""
+        if sample.sound:
+            length = len(sample.sound.samples) * SECOND // sample.sound.rate
+            return cls("named", sample.stamp - length, Clip.of(sample.sound))
+        if sample.region:
+            raise ValueError("a label of a box needs a capture of its frame")
+        return cls("named", sample.stamp, Frame.of(sample.picture))
 
     @property
     def frame(self) -> Frame:

@@ -1,6 +1,6 @@
-"""What a learner keeps on disk: each label at once, and its whole memory now and then."""
+"""What a learner keeps on disk: each label at once, and what it has learnt now and then."""
 
-from lpart_ros.state.keeper import Keeper
-from lpart_ros.state.store import Store
+from lpart_ros.state.checkpoint import Checkpoint
+from lpart_ros.state.store import LabelStore
 
-__all__ = ["Keeper", "Store"]
+__all__ = ["Checkpoint", "LabelStore"]

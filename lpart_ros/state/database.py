@@ -7,14 +7,12 @@ import shutil
 import sqlite3
 import tempfile
 import uuid
-from contextlib import closing
+from collections.abc import Mapping
 from pathlib import Path
 
 from lpart_ros.errors import StateError, UnwritableError, one_line
-from lpart_ros.files import replacing
 
-FORMAT = 2  # Format 1 is the same, without boxes.
-LABELS, MEMORY = "labels.sqlite", "memory.safetensors"
+FORMAT = 3
 APPLICATION = int.from_bytes(b"LPRT", "big")
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION};
@@ -24,37 +22,76 @@ CREATE TABLE labels (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT UNIQUE NOT NULL,
     name TEXT NOT NULL,
-    time REAL NOT NULL
+    time REAL NOT NULL,
+    robot TEXT NOT NULL DEFAULT '',
+    stamp INTEGER NOT NULL DEFAULT 0,
+    frame_id TEXT NOT NULL DEFAULT '',
+    region TEXT,
+    region_given INTEGER NOT NULL DEFAULT 0,
+    removed REAL, -- When it was removed, if it was.
+    encoder TEXT NOT NULL DEFAULT '',
+    vector_count INTEGER NOT NULL DEFAULT 0,
+    vectors BLOB
 );
-CREATE TABLE samples (
+CREATE TABLE captures (
     label TEXT NOT NULL REFERENCES labels (id) ON DELETE CASCADE,
+    role TEXT NOT NULL,
     stamp INTEGER NOT NULL,
-    vector BLOB NOT NULL,
+    region TEXT,
+    layout TEXT NOT NULL,
     media BLOB NOT NULL
 );
-CREATE INDEX samples_by_label ON samples (label);
+CREATE TABLE edits (
+    change INTEGER NOT NULL,
+    robot TEXT NOT NULL,
+    undone INTEGER NOT NULL, -- 0, or its place in the order of undoing.
+    label TEXT NOT NULL REFERENCES labels (id) ON DELETE CASCADE,
+    old TEXT,
+    new TEXT
+);
+CREATE TABLE erased (time REAL PRIMARY KEY); -- When each erased label had been given.
+CREATE INDEX captures_by_label ON captures (label);
+CREATE INDEX edits_by_label ON edits (label);
+CREATE INDEX edits_by_change ON edits (change);
+CREATE INDEX edits_by_undone ON edits (undone);
 """
 
 
-def create(path: Path) -> None:
-    """Make an empty database. It appears whole or not at all."""
-    with replacing(path, private=True) as partial, closing(sqlite3.connect(partial)) as database:
-        database.execute("PRAGMA journal_mode = OFF")
-        lay_out(database)
-
-
-def lay_out(database: sqlite3.Connection) -> sqlite3.Connection:
-    """Give a new database its tables."""
+def create() -> sqlite3.Connection:
+    """Return an empty database in memory."""
+    database = _configure(sqlite3.connect(":memory:", check_same_thread=False))
     database.executescript(SCHEMA)
     with database:
         begin_lineage(database)
     return database
 
 
+def copy(database: sqlite3.Connection, path: Path | None = None) -> sqlite3.Connection:
+    """Copy a database to a new file, or else to a private one that ends with the connection."""
+    target = sqlite3.connect(path or "", check_same_thread=False)
+    database.backup(target, pages=1000)
+    return _configure(target)
+
+
+def facts(database: sqlite3.Connection) -> dict[str, str]:
+    """Return what a state says of itself."""
+    return dict(database.execute("SELECT name, value FROM facts"))
+
+
+def set_facts(database: sqlite3.Connection, values: Mapping[str, str]) -> None:
+    """Set some facts."""
+    database.executemany("REPLACE INTO facts VALUES (?, ?)", values.items())
+
+
+def format_of(database: sqlite3.Connection) -> int:
+    """Return the format's number."""
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
 def begin_lineage(database: sqlite3.Connection) -> None:
-    """Make every snapshot so far count for nothing, and so those that were merged into it."""
+    """Make every snapshot so far invalid. A snapshot names the lineage that it belongs to."""
     database.execute("DELETE FROM facts WHERE name = 'merged'")
-    database.execute("REPLACE INTO facts VALUES ('lineage', ?)", [uuid.uuid4().hex])
+    set_facts(database, {"lineage": uuid.uuid4().hex})
 
 
 def connect_to_copy(path: Path) -> sqlite3.Connection:
@@ -75,13 +112,9 @@ def open_database(path: Path, write: bool, check: bool) -> sqlite3.Connection:
         raise unwritable(path.parent, OSError("it is read-only"))
     try:
         database = connect_to_copy(path) if stuck else _connect(path)
-        application, version = (
-            database.execute(f"PRAGMA {name}").fetchone()[0]
-            for name in ("application_id", "user_version")
-        )
-        if application != APPLICATION:
+        if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION:
             raise sqlite3.DatabaseError("it does not begin as a state does")
-        check_format(version, path)
+        check_format(format_of(database), path)
         for table in ("facts", "labels"):
             database.execute(f"SELECT * FROM {table}").fetchall()
         if check and (fault := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
@@ -93,6 +126,10 @@ def open_database(path: Path, write: bool, check: bool) -> sqlite3.Connection:
             f"recover {path.parent} NEW` saves the labels that are whole, and all that the memory "
             "knew at its last save"
         ) from None
+    return _configure(database)
+
+
+def _configure(database: sqlite3.Connection) -> sqlite3.Connection:
     # With a rollback journal, EXTRA is what makes a commit outlast a power cut.
     for pragma in ("synchronous = EXTRA", "foreign_keys = ON", "secure_delete = ON"):
         database.execute(f"PRAGMA {pragma}")
@@ -115,7 +152,8 @@ def _refuse_if_busy(folder: Path, error: Exception) -> None:
 
 def _connect(path: Path) -> sqlite3.Connection:
     """Open a file that exists. Even a reader may have to undo a commit that was cut off."""
-    database = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True)
+    address = f"{path.absolute().as_uri()}?mode=rw"
+    database = sqlite3.connect(address, uri=True, check_same_thread=False)
     database.execute("PRAGMA trusted_schema = OFF")
     return database
 

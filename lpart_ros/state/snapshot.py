@@ -13,13 +13,16 @@ from numpy.typing import NDArray
 
 from lpart_ros.arrays import Tree
 from lpart_ros.errors import StateError, one_line
-from lpart_ros.files import replacing
+from lpart_ros.memory import Memory, build_memory
+from lpart_ros.recognition.vectors import MEMORY_PART
+from lpart_ros.settings import Settings
+from lpart_ros.state.folders import MEMORY, staging
 
 ARRAY = "$array"
 
 
-def write_snapshot(path: Path, tree: Tree) -> None:
-    """Write a tree. Its keys are the program's, never a user's text."""
+def write_snapshot(folder: Path, tree: Tree) -> None:
+    """Write a state's snapshot. The tree's keys are the program's, never a user's text."""
     arrays: dict[str, NDArray[Any]] = {}
 
     def set_aside(array: NDArray[Any]) -> dict[str, str]:
@@ -30,10 +33,10 @@ def write_snapshot(path: Path, tree: Tree) -> None:
     text = json.dumps(tree, default=set_aside)
     metadata = {"tree": text, "checksum": _checksum(text, arrays)}
     try:
-        with replacing(path, private=True) as partial:  # Unlike `save`, it lets other threads run.
-            safetensors.numpy.save_file(arrays, partial, metadata)
+        with staging(folder) as partial:  # Unlike `save`, `save_file` lets other threads run.
+            safetensors.numpy.save_file(arrays, partial / MEMORY, metadata)
     except safetensors.SafetensorError as error:
-        raise OSError(f"{path} cannot be written: {one_line(error)}") from None
+        raise OSError(f"{folder / MEMORY} cannot be written: {one_line(error)}") from None
 
 
 def read_snapshot(path: Path) -> Tree:
@@ -57,6 +60,13 @@ def stated_checksum(path: Path) -> str:
     """Return what tells a snapshot that can be read from all others."""
     with safetensors.safe_open(path, "np") as file:
         return str(file.metadata()["checksum"])
+
+
+def saved_memory(snapshot: Tree) -> Memory:
+    """Return a snapshot's concept memory, with its default settings."""
+    memory = build_memory(Settings(memory=snapshot["facts"]["memory"]))
+    memory.restore(snapshot["parts"][MEMORY_PART]["tree"]["memory"])
+    return memory
 
 
 def damaged_snapshot(path: Path, error: Exception) -> StateError:

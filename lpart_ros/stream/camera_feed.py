@@ -10,10 +10,9 @@ from itertools import pairwise
 from typing import Any
 
 from lpart_ros.encoders.inputs import Signal
-from lpart_ros.learning.records import Percept, Prefetched
 from lpart_ros.sensors.images import FrameDecoder
 from lpart_ros.sensors.stamps import frame_of, stamp_of
-from lpart_ros.stream.feeds import GRACE, Observation, Reading
+from lpart_ros.stream.feeds import GRACE, Encoded, Observation, Prefetched, Reading
 
 
 class FrameFeed:
@@ -71,7 +70,7 @@ class CameraFeed(FrameFeed):
         """Take a frame."""
         self._stamp, message = given.stamp or time, given.content
         self._times.append(time)
-        read: Callable[[], Signal | Percept] = partial(self.decoder, message)
+        read: Callable[[], Signal | Encoded] = partial(self.decoder, message)
         if isinstance(prefetched := message, Prefetched):
-            message, read = prefetched.message, lambda: prefetched.percept
+            message, read = prefetched.message, lambda: Encoded(prefetched.embedding)
         return [Observation(time, time, given.frame_id, len(message.data), read, message=message)]

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from lpart_ros.errors import InputError
-from lpart_ros.learning.learner import Pupil
-from lpart_ros.learning.perceiver import Perceiver
-from lpart_ros.learning.records import Named, Refused, Sample, Thing
+from lpart_ros.learner import Learner
 from lpart_ros.sensors.images import Region, size_of
 from lpart_ros.sensors.stamps import frame_of, stamp_of
 from lpart_ros.stream.box_mapping import BoxMapper
 from lpart_ros.stream.feeds import Observation
+from lpart_ros.stream.outcomes import Named, Refused, Thing
+from lpart_ros.stream.sampler import Sampler
 
 MAX_BOXES = 100
 MAX_SIDE = 1e6
 MAX_WAITING = 30
-FRAMES_PER_LABEL = 3
 ISAAC_TOPICS = ("detections_output", "detectnet/detections")
 
 
@@ -99,8 +98,8 @@ def name_boxes(
     detections: Detections,
     observation: Observation,
     mapper: BoxMapper,
-    perceiver: Perceiver,
-    pupil: Pupil,
+    sampler: Sampler,
+    learner: Learner,
 ) -> Iterator[Named | Refused]:
     """Yield the names of the boxes that lie in a frame, and then learn them."""
     size = size_of(frame := observation.whole())
@@ -113,23 +112,11 @@ def name_boxes(
         for box, (_, detected) in zip(mapped.regions, detections.boxes, strict=True)
         if box.meets(size)
     ]
-    samples = perceiver.cut(observation, frame, [box for box, _ in boxes])
+    samples = sampler.cut(observation, frame, [box for box, _ in boxes])
     things = [
-        Thing(box, pupil.predict(sample), detected)
+        Thing(box, learner.predict(sample), detected)
         for sample, (box, detected) in zip(samples, boxes, strict=True)
     ]
     yield Named(observation.stamp, observation.frame_id, size, things)
     for sample in samples if mapped.is_trusted else ():
-        pupil.learn(sample)
-
-
-def learn_box(
-    box: Region, observations: Sequence[Observation], perceiver: Perceiver, pupil: Pupil
-) -> list[Sample]:
-    """Learn and return a label's box, in a few of its frames that are still whole."""
-    kept = [o for o in observations if o.message or o.shown] or observations[:1]
-    chosen = kept[:: -(-len(kept) // FRAMES_PER_LABEL)]
-    samples = [s for o in chosen for s in perceiver.cut(o, o.whole(), [box], taught=True)]
-    for sample in samples:
-        pupil.learn(sample)
-    return samples
+        learner.learn(sample)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from lpart_ros.learning.records import Event, Seen
+from lpart_ros.stream.outcomes import Event, Seen
 
 
 @dataclass

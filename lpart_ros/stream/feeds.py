@@ -6,18 +6,39 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-import cv2
-import numpy as np
-
 from lpart_ros.arrays import Pixels
+from lpart_ros.encoders import Embedding
 from lpart_ros.encoders.inputs import Signal
 from lpart_ros.errors import InputError
-from lpart_ros.learning.records import Percept, Sample
-from lpart_ros.sensors.images import Size, decode_file, decode_image
+from lpart_ros.recognition.media import Frame
+from lpart_ros.recognition.records import Sample
+from lpart_ros.sensors.images import decode_image
+from lpart_ros.sensors.sound import Sound
 from lpart_ros.sensors.stamps import SECOND
 
 GRACE = SECOND  # How much later than usual a message may be before its stream counts as stopped.
 MAX_CHUNK = 2 * SECOND  # Longer chunks are whole clips, and say nothing of when more will come.
+NO_FRAME = "that frame is no longer kept whole, or came in a fleet as a vector alone"
+
+
+class Encoded(NamedTuple):
+    """A frame or a window of sound that has been encoded already: ahead of time, or elsewhere."""
+
+    embedding: Embedding
+    sound: Sound | None = None
+
+
+@dataclass(frozen=True)
+class Prefetched:
+    """An image message that has been encoded ahead of its turn."""
+
+    message: Any
+    embedding: Embedding
+
+    @property
+    def header(self) -> Any:
+        """The message's."""
+        return self.message.header
 
 
 @dataclass(eq=False)
@@ -30,14 +51,14 @@ class Observation:
     """Its stream time, which schedules all work. With a good clock, that is its stamp."""
     frame_id: str
     size: int
-    read: Callable[[], Signal | Percept] | None
+    read: Callable[[], Signal | Encoded] | None
     samples: tuple[Sample, ...] = ()
     fault: str = ""
     """Why it has neither data nor samples."""
     message: Any = None
-    """A frame's message, while that is kept for boxes to be cut from."""
-    shown: tuple[bytes, Size] | None = None
-    """The JPEG in which a person saw it, and its true size. That is kept for longer."""
+    """A frame's message, while that is kept."""
+    frame: Frame | None = None
+    """Its scene as a JPEG: after the message has gone, or as a fleet's vector brought it."""
     offset: int = 0
     """Its stamp minus its time."""
 
@@ -46,14 +67,18 @@ class Observation:
         """Its stamp on the sensor's own clock, for outputs."""
         return max(self.time + self.offset, 0)
 
+    @property
+    def has_frame(self) -> bool:
+        """Whether `whole` can give its frame."""
+        return self.message is not None or self.frame is not None
+
     def whole(self) -> Pixels:
         """Return a frame at its own size."""
         if self.message is not None:
             return decode_image(self.message)
-        if self.shown is None:
-            raise InputError(self.fault or "that frame is no longer kept whole; be quicker")
-        jpeg, size = self.shown
-        return np.asarray(cv2.resize(decode_file(np.frombuffer(jpeg, np.uint8)), size), np.uint8)
+        if self.frame is None:
+            raise InputError(self.fault or NO_FRAME)
+        return self.frame.whole()
 
 
 class Reading(NamedTuple):

@@ -9,7 +9,6 @@ from lpart_ros.stream.feeds import Observation
 
 MAX_OBSERVATIONS = 30_000
 MAX_SPARED = 256
-MAX_WHOLE = 64_000_000  # Bytes.
 
 
 class History:
@@ -25,8 +24,7 @@ class History:
         self._undecoded: dict[Observation, None] = {}  # An ordered set.
         self._spared: list[Observation] = []
         self._passed = self._stride = 0
-        self._whole: deque[Observation] = deque()
-        self._bytes = self._whole_bytes = 0
+        self._bytes = 0
         self.forgotten: Observation | None = None
         """The last observation that grew too old."""
 
@@ -51,16 +49,9 @@ class History:
         observation.read, observation.fault, observation.message = None, fault, None
 
     def retire(self, observation: Observation) -> None:
-        """Take note that an observation is encoded. The last few frames stay whole, for boxes."""
+        """Take note that an observation is encoded."""
         self._uncount(observation)
         observation.read = None
-        self._whole.append(observation)
-        self._whole_bytes += observation.size
-        while len(self._whole) > 1 and (
-            self._whole_bytes > MAX_WHOLE or not self._whole[0].message
-        ):
-            oldest = self._whole.popleft()
-            oldest.message, self._whole_bytes = None, self._whole_bytes - oldest.size
 
     def trim(self, spare_from: int | None = None) -> None:
         """Drop what is too old, and keep the budget. From `spare_from` on, some are spared."""
@@ -73,7 +64,8 @@ class History:
             young = self._entries[-2][0] - time <= self.window
             if young and len(self._entries) <= MAX_OBSERVATIONS:
                 break
-            self.release(oldest)
+            if not oldest.samples:
+                self.release(oldest)
             self.forgotten = self._entries.popleft()[1]
             if spare_from is not None and oldest.time >= spare_from and oldest.samples:
                 self._spare(oldest)

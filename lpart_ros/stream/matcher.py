@@ -12,8 +12,8 @@ from time import monotonic
 from typing import Any
 
 from lpart_ros.errors import InputError
-from lpart_ros.learning.records import Label, Sample
 from lpart_ros.memory.checks import check_label
+from lpart_ros.recognition.records import Sample
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.sensors.windows import MAX_SOUND
 from lpart_ros.settings import Settings
@@ -21,6 +21,7 @@ from lpart_ros.stream.arrivals import Delivery
 from lpart_ros.stream.clock import StreamClock
 from lpart_ros.stream.feeds import GRACE, Feed, Observation
 from lpart_ros.stream.history import History
+from lpart_ros.stream.outcomes import Label
 from lpart_ros.stream.stamp_lookup import find_stamp, stream_time
 
 TOLERANCE = 1.5  # Sample periods between a label and its sample.
@@ -200,11 +201,7 @@ class LabelMatcher:
             raise InputError("a sound has no regions; leave the label's empty")
         if not 0 <= label.duration <= MAX_SPAN:
             raise InputError(f"a label's duration must be from 0 to {MAX_SPAN // SECOND} s")
-        if (
-            asked
-            and not label.region
-            and not (label.duration and any(asked in o.samples for o in self.history))
-        ):
+        if asked and not (label.duration and any(asked in o.samples for o in self.history)):
             kept = Observation(asked.stamp, asked.stamp, asked.frame_id, 0, None, (asked,))
             self._matched.append(Match(label, (kept,)))
             return

@@ -1,25 +1,38 @@
-"""Joins a perceiver to a learner."""
+"""The one path from messages to answers, which nodes, bag runs and evaluations all drive."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
+from lpart_ros.encoders.inputs import Input, SoundInput
 from lpart_ros.errors import InputError
-from lpart_ros.learning.learner import Learner, Pupil
-from lpart_ros.learning.perceiver import Perceiver, feed_for
-from lpart_ros.learning.records import Event, Label, Outcome, Refused, Sample, Seen, Taught
-from lpart_ros.learning.seeking import seek
-from lpart_ros.sensors.images import FrameReader
+from lpart_ros.learner import Learner
+from lpart_ros.recognition.records import Sample
+from lpart_ros.sensors.images import FrameDecoder, FrameReader, Region, frame_size
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import ARLET, Settings
 from lpart_ros.stream.box_mapping import BoxMapper
 from lpart_ros.stream.camera_feed import CameraFeed
-from lpart_ros.stream.detections import Detections, DetectionSynchronizer, learn_box, name_boxes
+from lpart_ros.stream.detections import Detections, DetectionSynchronizer, name_boxes
 from lpart_ros.stream.events import Debouncer
 from lpart_ros.stream.feeds import GRACE, Feed, Observation
-from lpart_ros.stream.matcher import LabelMatcher, Match
+from lpart_ros.stream.frame_buffer import FrameBuffer
+from lpart_ros.stream.matcher import LabelMatcher
+from lpart_ros.stream.outcomes import (
+    Event,
+    Found,
+    Label,
+    Outcome,
+    Refused,
+    Seen,
+    Understood,
+)
 from lpart_ros.stream.questions import QuestionSelector
+from lpart_ros.stream.sampler import Sampler
+from lpart_ros.stream.sound_buffer import SoundBuffer
+from lpart_ros.stream.sound_feed import SoundFeed
+from lpart_ros.stream.teaching import LabelTeacher
 
 
 class Pipeline:
@@ -30,18 +43,31 @@ class Pipeline:
     """
 
     def __init__(
-        self, perceiver: Perceiver, learner: Pupil, settings: Settings, feed: Feed | None = None
+        self,
+        learner: Learner,
+        settings: Settings,
+        source: str = "",
+        feed: Feed | None = None,
+        robot: str = "",
     ) -> None:
-        """Without a `feed`, take the messages of the sensor that suits the encoder."""
-        self.perceiver = perceiver
-        self.learner = learner
-        self.feed = feed = feed or feed_for(perceiver.encoder.input, settings)
+        """Without a `feed`, take the messages of the sensor that suits the encoder.
+
+        `source` names the stream. In a fleet, `robot` is the owner of its labels.
+        """
+        self.learner, self.sampler = learner, Sampler(learner.encoder, source)
+        self.feed = feed = feed or feed_for(learner.encoder.input, settings)
         self._matcher, is_moving = LabelMatcher(feed, settings), settings.encoder == ARLET
         self.decoder = feed.decoder if isinstance(feed, CameraFeed) else None
         self.can_prefetch = bool(self.decoder) and not (settings.max_rate or is_moving)
         """Whether it takes frames that were encoded ahead: it needs all, by a fixed encoder."""
-        self.seeker: Learner | None = None
-        """While this is set, its things are looked for in each frame."""
+        self.has_frames = learner.encoder.input.kind == "image"
+        self.frames = FrameBuffer(self.decoder)
+        sounds = feed.buffer if isinstance(feed, SoundFeed) else SoundBuffer()
+        buffer = self.frames if self.has_frames else sounds
+        self._teacher = LabelTeacher(learner, self.sampler, buffer, self._encode, robot)
+        self._robot = robot
+        self.finds = False
+        """Whether each frame gives a `Found`."""
         self.latest: tuple[Observation, Seen] | None = None
         self._frames = FrameReader(settings.image)
         self._detections, self._mapper = DetectionSynchronizer(), BoxMapper(settings.detector)
@@ -95,22 +121,28 @@ class Pipeline:
         )
         yield from self._name_boxes()
         for match in self._matcher.settle(now):
-            yield self._teach(match)
+            yield (taught := self._teacher.teach(match))
+            if taught.id:
+                self._questions.reconsider()
+        for label in self.learner.understand(self._robot):
+            yield Understood(label.id, label.name, label.stamp, label.frame_id, label.region)
         if self.learner.learns and feed.position:
-            yield from self._questions.reach(feed.position)
+            for question in self._questions.reach(feed.position):
+                self._teacher.ask(question.sample)
+                yield question
 
     def _see(self, observation: Observation) -> Iterator[Outcome]:
         try:
-            for sample in self._perceive(observation):
-                seen = Seen(sample, self.learner.predict(sample))
-                self.latest = observation, seen
-                yield seen
-                yield from self._debouncer.see(seen)
-                if self.learner.learns:
-                    self._questions.see(seen, self.learner.influence)
-                self.learner.learn(sample)
-                if self.seeker and self.decoder:
-                    yield seek(observation, seen, self.decoder, self.perceiver, self.seeker)
+            sample = self._encode(observation)
+            seen = Seen(sample, self.learner.predict(sample))
+            self.latest = observation, seen
+            yield seen
+            yield from self._debouncer.see(seen)
+            if self.learner.learns and self._questions.see(seen, self.learner.influence):
+                self._teacher.hold(observation)
+            self.learner.learn(sample)
+            if self.finds and observation.message is not None:
+                yield Found(sample.stamp, sample.frame_id, frame_size(observation.message), [])
         except InputError as error:
             yield Refused(str(error))
             yield from self._debouncer.miss(observation.stamp)
@@ -118,7 +150,7 @@ class Pipeline:
     def _name_boxes(self) -> Iterator[Outcome]:
         try:
             if due := self._detections.take(self.feed.position, self._matcher.history):
-                yield from name_boxes(*due, self._mapper, self.perceiver, self.learner)
+                yield from name_boxes(*due, self._mapper, self.sampler, self.learner)
         except InputError as error:
             yield Refused(str(error))
 
@@ -137,42 +169,23 @@ class Pipeline:
         self._slot = slot
         return slot != last
 
-    def _perceive(self, observation: Observation) -> tuple[Sample, ...]:
+    def _encode(self, observation: Observation) -> Sample:
         try:
-            observation.samples = self.perceiver.perceive(observation)
+            sample = self.sampler.sample(observation)
         except InputError as error:
             self._matcher.history.release(observation, str(error))
             raise
+        observation.samples = (sample,)
         self._matcher.history.retire(observation)
-        return observation.samples
+        self.frames.add(observation, self.learner.learning)
+        return sample
 
-    def _teach(self, match: Match) -> Taught:
-        label = match.label
-        if match.error:
-            return Taught(label.text, label.stamp, error=match.error)
-        try:
-            if label.region:
-                if not self.decoder:
-                    raise InputError("a vector has no frame to cut a box from; name all of it")
-                samples = learn_box(label.region, match.observations, self.perceiver, self.learner)
-            else:
-                samples = self._samples(match.observations)
-            label_id = self.learner.teach(samples, label.text)
-        except InputError as error:
-            return Taught(label.text, label.stamp, error=str(error))
-        self._questions.reconsider()
-        first, duration = samples[0], samples[-1].stamp - samples[0].stamp
-        return Taught(label.text, first.stamp, first.frame_id, label_id, duration=duration)
 
-    def _samples(self, observations: Sequence[Observation]) -> list[Sample]:
-        """Return the observations' samples. If all were skipped, one is encoded and learnt now."""
-        if samples := [sample for observation in observations for sample in observation.samples]:
-            return samples
-        kept = [observation for observation in observations if observation.read] or observations
-        try:
-            samples = list(self._perceive(kept[len(kept) // 2]))
-        except InputError as error:
-            raise InputError(f"that {self.feed.noun} cannot be taught: {error}") from None
-        for sample in samples:
-            self.learner.learn(sample)
-        return samples
+def feed_for(preprocessing: Input, settings: Settings) -> Feed:
+    """Return the feed whose observations suit this preprocessing."""
+    if isinstance(preprocessing, SoundInput):
+        return SoundFeed(preprocessing.window, settings)
+    region = Region(**vars(settings.roi))
+    return CameraFeed(
+        FrameDecoder(preprocessing.shape[1::-1], region if any(vars(region).values()) else None)
+    )

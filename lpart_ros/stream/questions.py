@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lpart_ros.learning.records import Question, Sample, Seen
 from lpart_ros.memory import NOTHING
+from lpart_ros.recognition.records import Sample
+from lpart_ros.stream.outcomes import Question, Seen
 
 MAX_OPEN = 200
 CANDIDATES = 100  # The most samples that are weighed for one question.
@@ -28,18 +29,20 @@ class QuestionSelector:
         self._since: int | None = None
         self._weighed = 0
 
-    def see(self, seen: Seen, influence: Callable[[Sample], float]) -> None:
-        """Weigh a sample."""
+    def see(self, seen: Seen, influence: Callable[[Sample], float]) -> bool:
+        """Weigh a sample, and return whether it is the best one for the next question."""
         sample, answer = seen.sample, seen.prediction
         # Being `certain` is not enough: an unnamed look-alike is found only by asking.
         known = answer.confidence > (0.8 if answer.label == NOTHING else 0.98)
         too_soon = abs(sample.stamp - self._weighed) * CANDIDATES < self.interval
         if known or too_soon or not self.interval:
-            return
+            return False
         self._weighed = sample.stamp
         worth = (1 - answer.confidence) * influence(sample)
         if (self._best is None or worth > self._best[0]) and not self._was_asked(sample):
             self._best = worth, seen
+            return True
+        return False
 
     def reach(self, stamp: int) -> list[Question]:
         """Return the question that is due when the stream has come to this stamp, if any."""

@@ -13,6 +13,7 @@ from lpart_ros.sensors.stamps import SECOND, frame_of, stamp_of
 from lpart_ros.sensors.windows import MAX_JITTER, Window, Windower
 from lpart_ros.settings import Settings
 from lpart_ros.stream.feeds import GRACE, MAX_CHUNK, Observation, Reading
+from lpart_ros.stream.sound_buffer import SoundBuffer
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ class SoundFeed:
         self._chooser = ChannelChooser(settings.channel)
         self._windower = Windower(window, settings.sound)
         self.period = round(min(settings.sound.hop, window) * SECOND)
-        self.patience = GRACE
+        self.patience, self.buffer = GRACE, SoundBuffer(settings.label_window)
         self._on_time: int | None = None
         self._frame_id = ""
 
@@ -57,7 +58,9 @@ class SoundFeed:
         if stamp is not None or time - end - length <= MAX_JITTER:
             self._on_time = time
         self._frame_id, self.patience = given.frame_id, GRACE + min(length, MAX_CHUNK)
-        return [self._observe(window) for window in self._windower.push(sound, stamp)]
+        windows = self._windower.push(sound, stamp)
+        self.buffer.add(sound, self._windower.end)
+        return [self._observe(window) for window in windows]
 
     def flush(self) -> list[Observation]:
         """Return the windows of a sound that the stream broke off in."""

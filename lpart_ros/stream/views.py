@@ -10,10 +10,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from lpart_ros.arrays import Pixels
-from lpart_ros.learning.records import Seen, Thing
 from lpart_ros.memory import Prediction
 from lpart_ros.sensors.images import FrameDecoder, Region, Size, decode_image, frame_size, size_of
 from lpart_ros.stream.feeds import Observation
+from lpart_ros.stream.outcomes import Seen, Thing
 
 ROOM = 640, 480
 SPECTROGRAM = 640, 320
@@ -27,19 +27,20 @@ class View:
     pixels: Pixels
     size: Size
     scene: Region
+    has_frame: bool = True
+    """Whether a box can be drawn on it."""
 
 
 def view_of(observation: Observation, seen: Seen, decoder: FrameDecoder | None) -> View:
     """Return the view of a sample that was just predicted."""
     picture = seen.sample.picture
     if seen.sample.sound:
-        return View(spectrogram(picture), (0, 0), Region(0, 0, 0, 0))
-    if decoder is None:  # A vector has brought no more than its picture, which may be grey.
+        return View(spectrogram(picture), (0, 0), Region(0, 0, 0, 0), has_frame=False)
+    if observation.message is None and (frame := observation.frame):
+        return View(fit(frame.whole()), frame.size, frame.scene)
+    if decoder is None or observation.message is None:  # There is only the picture, perhaps grey.
         colour = np.broadcast_to(picture, (*picture.shape[:2], 3)).copy()
-        return View(colour, size_of(picture), Region(0, 0, *size_of(picture)))
-    if observation.message is None:
-        size = size_of(pixels := observation.whole())
-        return View(fit(pixels), size, decoder.field(size))
+        return View(colour, size_of(picture), Region(0, 0, *size_of(picture)), has_frame=False)
     size = frame_size(observation.message)
     return View(preview(observation.message), size, decoder.field(size))
 

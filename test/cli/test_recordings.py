@@ -5,11 +5,11 @@ import csv
 import pytest
 from rosbags.highlevel import AnyReader
 
-from lpart_ros.learning import Label
 from lpart_ros.messages.types import header, label_message
 from lpart_ros.sensors.images import Region
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.sources.bags import Bag
+from lpart_ros.stream.outcomes import Label
 from support.inputs import START
 from support.recording import footage, record, said
 

@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lpart_ros.evaluation.find_metrics import FindMetrics
-from lpart_ros.learning.records import Thing
 from lpart_ros.memory import Prediction
 from lpart_ros.sensors.images import Region
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.sources.label_files import Span
+from lpart_ros.stream.outcomes import Thing
 
 
 def box(x):

@@ -8,7 +8,7 @@ import pytest
 
 from lpart_ros.messages.types import MGONZS, ROS_DRIVERS
 from lpart_ros.sensors.stamps import SECOND, nanoseconds
-from lpart_ros.state.database import MEMORY
+from lpart_ros.state.folders import MEMORY
 from lpart_ros.state.snapshot import read_snapshot
 from support import formats
 from support.inputs import PERIOD, START, silence, tone
@@ -156,7 +156,7 @@ def test_junk_is_survived_and_leaves_the_memory_as_it_was(start, probe, request,
 
     def memory():
         assert probe.call(Trigger, f"{name}/save").success
-        return read_snapshot(tmp_path / "state" / MEMORY)["learner"]
+        return read_snapshot(tmp_path / "state" / MEMORY)["parts"]
 
     before, answered = memory(), len(probe.predictions)
     for number in range(200):

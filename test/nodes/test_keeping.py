@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from lpart_ros.state import Store
+from lpart_ros.state import LabelStore
 from support.inputs import COLOURS, PERIOD, START
 from support.keeping import MEMORIES
 
@@ -84,7 +84,7 @@ def test_a_node_starts_from_a_bag_and_predicts_where_it_cannot_write(
     assert "labels are not being saved" in probe.teach("tomato").error
     assert known(probe, camera, 3) == list(COLOURS)
     assert node.stop() == 0
-    assert "tomato" not in Store(tmp_path / "state").classes()
+    assert "tomato" not in LabelStore(tmp_path / "state").classes()
 
 
 def test_no_acknowledged_label_is_lost_to_kill_9(start, probe, colour_encoder, tmp_path):
@@ -117,7 +117,7 @@ def test_no_acknowledged_label_is_lost_to_kill_9(start, probe, colour_encoder, t
         torn += any(path.suffix in (".partial", ".sqlite-journal") for path in state.iterdir())
         probe.spin(0.1)
         acknowledged = {t.id: t.label for t in taught if t.id and t.label.startswith(memory)}
-        assert acknowledged.items() <= Store(state).labels().items()
+        assert acknowledged.items() <= {(i, a.name) for i, a in LabelStore(state).labels().items()}
     for memory in MEMORIES[:KILLS]:
         node = start(
             "camera_learner", encoder=colour_encoder, memory=memory, state_dir=tmp_path / memory

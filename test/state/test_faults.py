@@ -13,46 +13,45 @@ import pytest
 
 from lpart_ros import process
 from lpart_ros.errors import StateError
-from lpart_ros.learning import Perceiver
-from lpart_ros.state import Store
-from lpart_ros.state.database import LABELS, MEMORY
+from lpart_ros.state import LabelStore
+from lpart_ros.state.folders import LABELS, MEMORY
 from support.inputs import PlainEncoder
-from support.keeping import EYE, contents, drift, keeper, known, teach
+from support.keeping import EYE, contents, drift, known, open_state, teach
 
 BOTH = {"red": "tomato", "green": "lawn"}
 
 
 @pytest.fixture
 def state(tmp_path):
-    with closing(keeper(tmp_path / "state")) as pupil:
-        teach(pupil, **BOTH)
+    with closing(open_state(tmp_path / "state")) as learner:
+        teach(learner, **BOTH)
         for sample in drift(0, 100):
-            pupil.learn(sample)
+            learner.learn(sample)
     return tmp_path / "state"
 
 
 def refused(folder, cause, **changes):
     before = contents(folder)
     with pytest.raises(StateError, match=cause):
-        keeper(folder, **changes)
+        open_state(folder, **changes)
     assert contents(folder) == before
 
 
 def test_the_files_are_private_and_hold_only_labelled_frames(state):
-    with closing(Store(state, write=True)) as store:
-        assert [len(store.samples(label_id)) for label_id in store.labels()] == [1, 1]
+    with closing(LabelStore(state, write=True)) as store:
+        assert [len(store.record(label_id).captures) for label_id in store.labels()] == [1, 1]
         store.back_up()
     assert len(contents(state)) == 4
     assert not any(stat.S_IMODE(p.stat().st_mode) & 0o077 for p in [state, *state.rglob("*")])
 
 
 def test_a_second_writer_is_refused_but_readers_are_not(state, lpart, tmp_path):
-    with closing(keeper(state)):
+    with closing(open_state(state)):
         refused(state, "another process is writing")
         assert "another process is writing" in lpart("state", "undo", state, status=1)
         assert lpart("state", "show", state, "--json")[0]["labels"] == {"tomato": 1, "lawn": 1}
         lpart("state", "copy", state, tmp_path / "copy")
-    assert known(keeper(tmp_path / "copy")) == BOTH
+    assert known(open_state(tmp_path / "copy")) == BOTH
     assert "is not empty" in lpart("state", "copy", tmp_path / "copy", state, status=1)
 
 
@@ -60,10 +59,10 @@ def test_another_memory_or_encoder_is_refused_unless_nothing_was_taught(state, t
     other = PlainEncoder()
     other.identity = "other"
     refused(state, "memory graph, not .* memory lpart.*lpart state relearn", memory="lpart")
-    refused(state, "encoder plain .* not the image encoder other", perceiver=Perceiver(other))
-    with closing(keeper(tmp_path / "idle")) as pupil:
-        pupil.learn(drift(0, 1)[0])
-    assert teach(keeper(tmp_path / "idle", "lpart"), red="tomato")
+    refused(state, "encoder plain .* not the image encoder other", encoder=other)
+    with closing(open_state(tmp_path / "idle")) as learner:
+        learner.learn(drift(0, 1)[0])
+    assert teach(open_state(tmp_path / "idle", "lpart"), red="tomato")
 
 
 def test_a_state_from_a_newer_release_is_left_untouched(state, lpart, tmp_path):
@@ -92,8 +91,10 @@ def test_a_damaged_file_is_never_overwritten_and_the_rest_is_recovered(
     before = contents(state)
     lpart("state", "recover", state, tmp_path / "new")
     assert contents(state) == before
-    pupil = keeper(tmp_path / "new")
-    assert {pupil.predict(drift(0, 1)[0]).label} < set(pupil.store.classes()) == set(BOTH.values())
+    learner = open_state(tmp_path / "new")
+    assert (
+        {learner.predict(drift(0, 1)[0]).label} < set(learner.store.classes()) == set(BOTH.values())
+    )
 
 
 def test_a_memory_whose_labels_have_gone_missing_is_not_overwritten(state):
@@ -102,13 +103,16 @@ def test_a_memory_whose_labels_have_gone_missing_is_not_overwritten(state):
 
 
 def test_most_labels_of_a_file_that_was_cut_short_are_recovered(tmp_path, lpart):
-    rng, pupil = np.random.default_rng(0), keeper(tmp_path / "state", "lpart")
+    rng, learner = np.random.default_rng(0), open_state(tmp_path / "state", "lpart")
     for number in range(200):
-        pupil.teach([EYE.encode(rng.integers(256, size=(8, 8, 3), dtype=np.uint8), 1)], str(number))
+        learner.teach(
+            [EYE.encode(rng.integers(256, size=(8, 8, 3), dtype=np.uint8), 1)], str(number)
+        )
     path = tmp_path / "state" / LABELS
     path.write_bytes(path.read_bytes()[:-8192])
     assert "the memory is lost" in lpart("state", "recover", path.parent, tmp_path / "new")
-    assert 150 < len(keeper(tmp_path / "new", "lpart").learner.memory.classes) < 200
+    labels = open_state(tmp_path / "new", "lpart").labels.values()
+    assert 150 < sum(label.capture_count for label in labels) < 200
 
 
 def test_a_name_that_is_no_longer_text_costs_only_its_own_label(state, lpart, tmp_path):
@@ -116,26 +120,26 @@ def test_a_name_that_is_no_longer_text_costs_only_its_own_label(state, lpart, tm
     (state / LABELS).write_bytes((state / LABELS).read_bytes().replace(b"tomato", b"\xe7omato"))
     refused(state, "lpart state recover")
     lpart("state", "recover", state, tmp_path / "new")
-    assert Store(tmp_path / "new").classes() == {"lawn": 1}
+    assert LabelStore(tmp_path / "new").classes() == {"lawn": 1}
 
 
 def test_recovering_does_not_bring_back_what_was_forgotten(state, lpart, tmp_path):
     lpart("state", "forget", state, "lawn")
     lpart("state", "recover", state, tmp_path / "new")
-    assert list(keeper(tmp_path / "new").learner.memory.classes) == ["tomato"]
+    assert list(open_state(tmp_path / "new").memory.classes) == ["tomato"]
 
 
 def test_a_commit_that_was_cut_off_is_undone_even_on_a_read_only_disk(state, tmp_path, monkeypatch):
     with closing(sqlite3.connect(state / LABELS)) as database:
         database.execute("PRAGMA cache_size = 1")
-        database.execute("UPDATE samples SET media = zeroblob(1000000)")
+        database.execute("UPDATE captures SET media = zeroblob(1000000)")
         cut = shutil.copytree(state, tmp_path / "cut")
     monkeypatch.setattr(os, "access", lambda *_: False)  # Root may write anywhere.
-    before, pupil = contents(cut), keeper(cut)
-    assert pupil.store.samples(min(pupil.store.labels()))[0].media.startswith(b"\x89PNG")
+    before, learner = contents(cut), open_state(cut)
+    assert learner.store.record(min(learner.labels)).captures[0].media.data.startswith(b"\x89PNG")
     with pytest.raises(StateError, match="labels are not being saved"):
-        teach(pupil, blue="sea")
-    pupil.close()
+        teach(learner, blue="sea")
+    learner.close()
     assert contents(cut) == before
 
 
@@ -150,26 +154,29 @@ def full_disk():
 
 
 def test_with_a_full_disk_it_predicts_reports_and_resumes(state):
-    pupil, before = keeper(state), contents(state)
-    answers = known(pupil)
+    learner, before = open_state(state), contents(state)
+    answers = known(learner)
     with full_disk():
         with pytest.raises(StateError, match="labels are not being saved"):
-            teach(pupil, blue="sea")
+            teach(learner, blue="sea")
         with pytest.raises(StateError, match="could not be saved"):
-            pupil.save()
-    assert (known(pupil), contents(state)) == (answers, before)
-    teach(pupil, blue="sea")
-    pupil.close()
-    assert Store(state).classes() == {"tomato": 1, "lawn": 1, "sea": 1}
+            learner.save()
+    assert (known(learner), contents(state)) == (answers, before)
+    teach(learner, blue="sea")
+    learner.close()
+    assert LabelStore(state).classes() == {"tomato": 1, "lawn": 1, "sea": 1}
 
 
 def test_a_state_that_cannot_be_made_is_made_when_it_can(tmp_path):
     with full_disk():
-        pupil = keeper(tmp_path / "state")
+        learner = open_state(tmp_path / "state")
         with pytest.raises(StateError, match="labels are not being saved"):
-            teach(pupil, red="tomato")
-    teach(pupil, red="tomato")
-    assert (Store(tmp_path / "state").classes(), known(pupil)) == ({"tomato": 1}, {"red": "tomato"})
+            teach(learner, red="tomato")
+    teach(learner, red="tomato")
+    assert (LabelStore(tmp_path / "state").classes(), known(learner)) == (
+        {"tomato": 1},
+        {"red": "tomato"},
+    )
 
 
 def test_a_signal_waits_until_a_change_is_whole():

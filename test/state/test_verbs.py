@@ -2,17 +2,11 @@
 
 import json
 import shutil
-from dataclasses import astuple
 from pathlib import Path
 
 import pytest
 
-from lpart_ros.messages.types import frame_message
-from support.formats import detections
-from support.inputs import START
 from support.keeping import contents
-from support.recording import record
-from support.tabletop import LATER
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -85,20 +79,6 @@ def test_arlet_keeps_its_weights_and_rehearses_no_label_that_was_taken_back(lpar
     lpart("bag", "digits", "--labels", 0, "--out", tmp_path / "more")
     last = lpart("run", tmp_path / "more", "--state", state, "--json", *options)[-1]
     assert set(last["scores"]) == {*"02345689", "one"}
-
-
-def test_the_boxes_that_a_release_stored_are_still_known(lpart, tmp_path):
-    state = shutil.copytree(RELEASED / "format-2" / "boxes", tmp_path / "state")
-    boxes = detections(START, map(astuple, LATER[1].values()))
-    entries = [
-        ("/eye", START, frame_message(LATER[0], START).content),
-        ("/boxes", START + 1, boxes),
-    ]
-    run = ["run", record(tmp_path / "bag", entries), "--state", state, "--frozen", "--json"]
-    for _ in ("from the snapshot", "from the labels alone"):
-        assert [line["label"] for line in lpart(*run, "--detections", "/boxes")] == list(LATER[1])
-        assert {line["label"] for line in lpart(*run, "--find")} == set(LATER[1])
-        (state / "memory.safetensors").unlink(missing_ok=True)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lpart_ros.learning import Label, Refused, Region, Seen, Taught
+from lpart_ros.sensors.images import Region
 from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.stream.outcomes import Label, Refused, Seen, Taught
 from support.driver import Driver
 from support.inputs import PERIOD, START, flat, image
 

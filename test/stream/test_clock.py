@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lpart_ros.learning import Label
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.stream.clock import JUMPED, STOPPED, StreamClock
+from lpart_ros.stream.outcomes import Label
 from support.clocks import BAD_CLOCKS, at
 from support.driver import Driver
 from support.inputs import START, flat, image

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lpart_ros.errors import InputError
-from lpart_ros.learning import Named, Refused
 from lpart_ros.messages.types import frame_message, header, new
 from lpart_ros.sensors.images import Region
 from lpart_ros.settings import DetectorSettings
 from lpart_ros.stream.box_mapping import PATIENCE, BoxMapper
 from lpart_ros.stream.detections import Detections
+from lpart_ros.stream.outcomes import Named, Refused
 from support.driver import Driver
 from support.formats import detections
 from support.inputs import START, flat, image
@@ -100,12 +100,14 @@ def test_boxes_in_a_large_frame_are_learnt_once_they_have_left_the_networks_corn
 @pytest.mark.parametrize(("resize", "is_learnt"), [("auto", False), ("none", True)])
 def test_after_a_box_outside_the_frame_none_is_learnt(resize, is_learnt):
     driver = Driver("image", **{"detector.resize": resize})
-    driver.send(image(flat("red")), START)
+    frame = flat("red")
+    frame[:4, :4] = frame[4:, 4:] = 0
+    driver.send(image(frame), START)
     for box in [(4, 4, 20, 20), (0, 0, 4, 4)]:
         driver.pipeline.detect(Detections.from_message(detections(START, [box])))
         driver.wait(0)
     assert len(driver.of(Named)) == 2
-    assert (len(driver.of(Refused)), len(driver.pipeline.learner.boxes)) == (
+    assert (len(driver.of(Refused)), len(driver.memory) - 1) == (
         1 - is_learnt,
         is_learnt,
     )

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lpart_ros.learning import Event, Label
 from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.stream.outcomes import Event, Label
 from support.driver import Driver
 from support.inputs import PERIOD, START, flat, silence, tone
 

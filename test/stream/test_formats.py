@@ -4,10 +4,10 @@ import numpy as np
 import soxr
 from sklearn.datasets import load_sample_images
 
-from lpart_ros.learning import Label, Seen
-from lpart_ros.learning.assembly import build_learner
+from lpart_ros.learner import open_learner
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import load_preset
+from lpart_ros.stream.outcomes import Label, Seen
 from lpart_ros.stream.pipeline import Pipeline
 from support import formats
 from support.inputs import PITCHES, START, audio, silence, tone
@@ -16,11 +16,11 @@ from support.inputs import PITCHES, START, audio, silence, tone
 class Robot:
     def __init__(self, kind):
         self._settings, self._now = load_preset("default"), START
-        self._perceiver, self._learner = build_learner(self._settings, kind, "sensor")
+        self._learner = open_learner(self._settings, kind)
 
     def meet(self, messages, label=None):
         """Return the names that a new stream of messages is given with certainty."""
-        pipeline, outcomes = Pipeline(self._perceiver, self._learner, self._settings), []
+        pipeline, outcomes = Pipeline(self._learner, self._settings), []
         self._now += 10 * SECOND
         for message in messages:
             pipeline.receive(message, self._now)

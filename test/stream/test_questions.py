@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from lpart_ros.learning import Label, Question, Taught
 from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.stream.outcomes import Label, Question, Taught
 from support.driver import Driver
 from support.inputs import PERIOD, START, silence, tone
 

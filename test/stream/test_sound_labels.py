@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from lpart_ros.learning import Label, Refused, Seen, Taught
 from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.stream.outcomes import Label, Refused, Seen, Taught
 from support.driver import Driver
 from support.inputs import START, audio, silence, tone
 

@@ -2,27 +2,27 @@
 
 import numpy as np
 
-from lpart_ros.learning import Learner, Perceiver
-from lpart_ros.memory import Lpart
+from lpart_ros.learner import Learner
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import Settings
+from lpart_ros.stream.outcomes import Understood
 from lpart_ros.stream.pipeline import Pipeline
 from support.inputs import COLOURS, START, PlainEncoder, audio, flat, image
 
 
 class Driver:
     def __init__(self, kind, **changes):
-        settings = Settings().updated(changes)
-        self.encoder, self.memory = PlainEncoder(kind), Lpart(vigilance=0.95)
-        learner = Learner(self.memory, self.encoder.identity, settings.learn, boxes=Lpart())
-        self.pipeline = Pipeline(Perceiver(self.encoder), learner, settings)
+        settings = Settings().updated({"lpart.vigilance": 0.95} | changes)
+        self.encoder = PlainEncoder(kind)
+        self.learner = Learner(self.encoder, settings)
+        self.memory, self.pipeline = self.learner.memory, Pipeline(self.learner, settings)
         self.now, self.outcomes = START, []
 
     def wait(self, seconds):
         self.now += round(seconds * SECOND)
         outcomes = list(self.pipeline.advance(self.now))
         self.outcomes += outcomes
-        return outcomes
+        return [outcome for outcome in outcomes if not isinstance(outcome, Understood)]
 
     def send(self, message, now):
         self.now = now

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import soundfile
 
+from lpart_ros.encoders import Encoder
 from lpart_ros.encoders.inputs import ImageInput, SoundInput
 from lpart_ros.sensors.stamps import SECOND, time_fields
 
@@ -72,17 +73,17 @@ def write_classes(root, kind):
     return root
 
 
-class PlainEncoder:
+class PlainEncoder(Encoder):
     """An encoder with nothing to train: the mean colour, or the loudest band."""
 
-    identity, hardware, labels = "plain", "cpu", 0
+    identity = "plain"
 
     def __init__(self, kind="image"):
         self.input = ImageInput(8, 3) if kind == "image" else SoundInput(8000, 1.0)
         self.encoded = 0
 
-    def encode(self, pictures):
+    def run(self, pictures):
         self.encoded += len(pictures)
         if self.input.kind == "image":
-            return (pictures.mean((1, 2)) / 255).astype(np.float32)
-        return (pictures.sum(2).argmax(1) / self.input.bands).astype(np.float32)
+            return [(pictures.mean((1, 2)) / 255).astype(np.float32)]
+        return [(pictures.sum(2).argmax(1) / self.input.bands).astype(np.float32)]

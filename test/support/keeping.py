@@ -1,38 +1,36 @@
-"""Keepers on an encoder that needs no torch."""
+"""Learners on an encoder that needs no torch."""
 
 import numpy as np
 
-from lpart_ros.learning import Perceiver
-from lpart_ros.learning.assembly import empty_learner
+from lpart_ros.learner import Learner
 from lpart_ros.settings import Settings
-from lpart_ros.state import Keeper
+from lpart_ros.stream.sampler import Sampler
 from support.inputs import COLOURS, PlainEncoder, flat
 
 MEMORIES = ["graph", "lpart", "glart"]
-EYE = Perceiver(PlainEncoder())
+EYE = Sampler(PlainEncoder())
 
 
-def keeper(folder, memory="graph", perceiver=EYE, **changes):
-    settings = Settings().updated({"memory": memory} | changes)
-    return Keeper(empty_learner(settings, perceiver.encoder.identity), perceiver, folder, settings)
+def open_state(folder, memory="graph", encoder=EYE.encoder, **changes):
+    return Learner(encoder, Settings().updated({"memory": memory} | changes), folder)
 
 
 def see(colour, stamp=1):
     return EYE.encode(flat(colour), stamp)
 
 
-def teach(pupil, **names):
+def teach(learner, **names):
     """Teach each colour its name, and return the ids."""
     ids = []
     for colour, name in names.items():
-        pupil.learn(sample := see(colour))
-        ids.append(pupil.teach([sample], name))
+        learner.learn(sample := see(colour))
+        ids.append(learner.teach([sample], name))
     return ids
 
 
-def known(pupil):
+def known(learner):
     """Return each colour's certain name."""
-    answers = {colour: pupil.predict(see(colour)) for colour in COLOURS}
+    answers = {colour: learner.predict(see(colour)) for colour in COLOURS}
     return {colour: answer.label for colour, answer in answers.items() if answer.certain}
 
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from sklearn.datasets import load_sample_image
 
-from lpart_ros.learning import Region
+from lpart_ros.sensors.images import Region
 
 SIDE = 96
 TEMPLE, GARDEN = (

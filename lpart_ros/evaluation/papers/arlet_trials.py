@@ -7,13 +7,13 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from lpart_ros.arrays import Indices
+from lpart_ros.encoders.arlet import Arlet
 from lpart_ros.encoders.vae import Vae
 from lpart_ros.evaluation.baselines import MovingMean, NearestMean
 from lpart_ros.evaluation.classifier import Classifier
 from lpart_ros.evaluation.papers.runner import ARRAYS, Result
 from lpart_ros.evaluation.papers.study import Study
 from lpart_ros.evaluation.splits import Bench, Model, Splits, second_memory
-from lpart_ros.learning.arlet import Arlet
 from lpart_ros.memory import Glart
 from lpart_ros.sources.datasets.streams import Stream, draw_stream
 

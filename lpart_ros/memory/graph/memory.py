@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from lpart_ros.arrays import Floats, Tree
 from lpart_ros.memory.base import CheckedMemory
 from lpart_ros.memory.checks import check_classes
@@ -64,6 +66,10 @@ class ConceptGraph(CheckedMemory):
     def centres(self) -> Floats:
         """Return the middle of each node."""
         return self._nodes.means[: len(self)].copy()
+
+    def taught_vectors(self, label_id: str) -> Floats:
+        """Return the exemplars of a label."""
+        return np.array([e.x for e in self._exemplars if label_id in e.acts], np.float32)
 
     def unteach(self, label_ids: Collection[str]) -> None:
         """Take labels back. An exemplar that merges several stays while any of them does."""

@@ -76,6 +76,13 @@ class Region:
         right, bottom = min(self.x + self.width, size[0]), min(self.y + self.height, size[1])
         return Region(x, y, right - x, bottom - y)
 
+    def mapped(self, old: Region, new: Region) -> Region:
+        """Return the region that is to `new` as this one is to `old`."""
+        across, down = new.width / old.width, new.height / old.height
+        x, y = new.x + across * (self.x - old.x), new.y + down * (self.y - old.y)
+        width, height = max(1, round(across * self.width)), max(1, round(down * self.height))
+        return Region(round(x), round(y), width, height)
+
     def cut(self, frame: Pixels) -> Pixels:
         """Return its pixels. Where it leaves the frame, they are grey."""
         inside = self.within(size_of(frame))

@@ -11,12 +11,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from lpart_ros.learning import Event
 from lpart_ros.messages.types import Message, label_message
 from lpart_ros.sensors.stamps import stamp_of
 from lpart_ros.sources.label_files import Span
 from lpart_ros.stream.clock import StreamClock
 from lpart_ros.stream.matcher import MAX_SPAN
+from lpart_ros.stream.outcomes import Event
 
 RECENT = 1000
 MAX_PARTS = 1000  # Of one span, whose stream time may leap by years.

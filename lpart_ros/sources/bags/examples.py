@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -11,10 +11,11 @@ import numpy as np
 from lpart_ros.arrays import Floats, Pixels
 from lpart_ros.encoders import Encoder
 from lpart_ros.encoders.inputs import Examples, ImageInput, Input, Signal, choose_input
+from lpart_ros.encoders.protocol import Outputs
 from lpart_ros.errors import InputError
-from lpart_ros.learning import Learner, Perceiver, Sample, Seen
-from lpart_ros.memory import Lpart, Prediction
+from lpart_ros.learner import Learner
 from lpart_ros.progress import progress_bar
+from lpart_ros.recognition.records import Capture, Sample
 from lpart_ros.sensors.audio import AudioDecoder
 from lpart_ros.sensors.channels import ChannelChooser
 from lpart_ros.sensors.images import decode_image
@@ -22,6 +23,7 @@ from lpart_ros.settings import Settings
 from lpart_ros.sources.bags.playing import play
 from lpart_ros.sources.bags.reader import Bag
 from lpart_ros.sources.bags.staging import thinned
+from lpart_ros.stream.outcomes import Seen
 from lpart_ros.stream.pipeline import Pipeline
 
 SURVEY = 30
@@ -32,19 +34,19 @@ def bag_examples(
 ) -> Examples:
     """Return the pictures that a node would make of a bag, with the labels that it would match."""
     preprocessing = input_for_bag(bag, settings)
-    collector = _Collector()
-    pipeline = Pipeline(Perceiver(_NoEncoder(preprocessing)), collector, settings)
+    collector = _Collector(preprocessing, settings)
+    pipeline = Pipeline(collector, settings)
     messages = thinned(bag, rate, seed)
     for _ in play(progress_bar(messages, "reading", progress, len(bag)), pipeline):
         pass
-    _check_heard(bag, len(collector.labels))
-    pictures = np.array([sample.picture for sample in collector.labels])
-    return Examples(preprocessing, pictures, list(collector.labels.values()), collector.count)
+    _check_heard(bag, len(collector.samples))
+    pictures = np.array([sample.picture for sample in collector.samples])
+    return Examples(preprocessing, pictures, list(collector.samples.values()), collector.count)
 
 
 def bag_vectors(bag: Bag, encoder: Encoder, settings: Settings, progress: bool = False) -> Floats:
     """Return the vectors that a node would make of a bag. Its labels are not read."""
-    pipeline = Pipeline(Perceiver(encoder), Learner(Lpart(), encoder.identity, False), settings)
+    pipeline = Pipeline(Learner(encoder, replace(settings, learn=False)), settings)
     messages = progress_bar(
         thinned(bag, 0, 0), f"encoding on {encoder.hardware}", progress, len(bag)
     )
@@ -77,38 +79,34 @@ def input_for_bag(bag: Bag, settings: Settings) -> Input:
     return replace(chosen, channels=3) if isinstance(chosen, ImageInput) else chosen
 
 
-@dataclass(frozen=True)
-class _NoEncoder:
+class _NoEncoder(Encoder):
     """Lets the pipeline cut pictures and match labels before there is an encoder."""
 
-    input: Input
-    identity: str = ""
-    hardware: str = "cpu"
-    labels: int = 0
+    def __init__(self, preprocessing: Input) -> None:
+        self.input, self.identity = preprocessing, ""
 
-    def encode(self, pictures: Pixels) -> Floats:
-        return np.zeros((len(pictures), 1), np.float32)
+    def run(self, pictures: Pixels) -> Outputs:
+        return [np.zeros((len(pictures), 1), np.float32)]
 
 
-class _Collector:
+class _Collector(Learner):
     """Keeps each sample with its label, and learns nothing."""
 
-    learns = False
-
-    def __init__(self) -> None:
-        self.labels: dict[Sample, str | None] = {}
+    def __init__(self, preprocessing: Input, settings: Settings) -> None:
+        super().__init__(_NoEncoder(preprocessing), replace(settings, learn=False, memory="lpart"))
+        self.samples: dict[Sample, str | None] = {}
         self.count = 0
 
-    def predict(self, sample: Sample) -> Prediction:
-        return Prediction()
-
-    def influence(self, sample: Sample) -> float:
-        return 0.0
-
     def learn(self, sample: Sample) -> None:
-        self.labels[sample] = None
+        self.samples[sample] = None
 
-    def teach(self, samples: Sequence[Sample], text: str) -> str:
-        self.labels.update(dict.fromkeys(samples, text))
+    def teach(
+        self,
+        samples: Sequence[Sample],
+        text: str,
+        captures: Sequence[Capture] = (),
+        robot: str = "",
+    ) -> str:
+        self.samples.update(dict.fromkeys(samples, text))
         self.count += 1
         return str(self.count)

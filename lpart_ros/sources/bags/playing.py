@@ -6,11 +6,11 @@ import logging
 from collections.abc import Iterable, Iterator
 
 from lpart_ros.errors import InputError
-from lpart_ros.learning import Label, Outcome, Refused, Seen, Taught
 from lpart_ros.messages.types import Message
 from lpart_ros.sources.bags.clock import Clock
 from lpart_ros.sources.bags.prefetch import prefetch
 from lpart_ros.stream.detections import Detections
+from lpart_ros.stream.outcomes import Label, Outcome, Refused, Seen, Taught
 from lpart_ros.stream.pipeline import Pipeline
 
 MAX_WARNINGS = 10
@@ -23,7 +23,7 @@ def play(
 ) -> Iterator[Outcome]:
     """Yield the pipeline's outcomes. Refusals are warnings, unless nothing at all could be used."""
     if pipeline.can_prefetch and pipeline.decoder:
-        messages = prefetch(messages, pipeline.decoder, pipeline.perceiver)
+        messages = prefetch(messages, pipeline.decoder, pipeline.sampler)
     seen = False
     refusals: dict[str, None] = {}
     count = 0

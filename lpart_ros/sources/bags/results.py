@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import astuple
 from pathlib import Path
 
-from lpart_ros.learning import Event, Outcome, Seen, Things
 from lpart_ros.memory import Prediction
 from lpart_ros.messages.reports import Report, report
 from lpart_ros.sources.bags.clock import Clock
 from lpart_ros.sources.bags.reader import Bag
 from lpart_ros.sources.bags.writer import check_new, write_bag
 from lpart_ros.sources.label_files import as_cell, as_seconds, write_table
+from lpart_ros.stream.outcomes import Event, Outcome, Seen, Things
 
 FIGURES = ("confidence", "certain", "entropy", "scarcity", "novelty", "node")
 

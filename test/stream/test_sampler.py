@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_sample_image
 
 from lpart_ros.encoders import load_encoder
-from lpart_ros.learning import Perceiver, Refused, Seen
-from lpart_ros.learning.assembly import build_learner
-from lpart_ros.learning.perceiver import is_same_view
+from lpart_ros.learner import open_learner
 from lpart_ros.messages.types import frame_message, label_message
 from lpart_ros.settings import load_preset
 from lpart_ros.sources.bags.playing import play
+from lpart_ros.stream.outcomes import Refused, Seen
 from lpart_ros.stream.pipeline import Pipeline
+from lpart_ros.stream.sampler import Sampler, is_same_view
 from support.inputs import PERIOD, START
 
 SETTINGS = load_preset("default", {"device": "cpu"})
@@ -36,18 +36,18 @@ def test_a_small_thing_is_a_change_even_in_a_dim_view(top, left, dimming):
 
 
 def test_a_still_view_is_encoded_once_but_a_slow_drift_is_followed():
-    trunk, counts = load_encoder(SETTINGS, "image"), []
+    backbone, counts = load_encoder(SETTINGS, "image"), []
 
     def runtime(pictures):
         counts.append(len(pictures))
-        return trunk.runtime(pictures)
+        return backbone.runtime(pictures)
 
-    perceiver = Perceiver(replace(trunk, runtime=runtime))
-    still = [*perceiver.watch([noisy(VIEW, 0)]), *perceiver.watch([noisy(VIEW, n) for n in (1, 2)])]
+    sampler = Sampler(replace(backbone, runtime=runtime))
+    still = [*sampler.watch([noisy(VIEW, 0)]), *sampler.watch([noisy(VIEW, n) for n in (1, 2)])]
     assert counts == [1]
     assert still[2].vector is still[0].vector
     np.testing.assert_array_equal(still[2].picture, noisy(VIEW, 2))
-    perceiver.watch([VIEW // 2 + step for step in range(12)])
+    sampler.watch([VIEW // 2 + step for step in range(12)])
     assert counts == [1, 4]
 
 
@@ -67,7 +67,7 @@ def test_working_ahead_gives_what_one_frame_at_a_time_gives(preset, colour_encod
     messages[20].content.encoding = "junk"
 
     def outcomes(ahead):
-        pipeline = Pipeline(*build_learner(settings, "image", "camera"), settings)
+        pipeline = Pipeline(open_learner(settings, "image"), settings, "camera")
         pipeline.can_prefetch = ahead
         return [o for o in play(messages, pipeline) if isinstance(o, Seen | Refused)]
 

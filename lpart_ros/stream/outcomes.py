@@ -1,59 +1,14 @@
-"""What crosses the boundaries of the learning layer. Stamps and durations are nanoseconds."""
+"""A label that goes into a pipeline, and what comes out. Stamps and durations are nanoseconds."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import Any
 
-from lpart_ros.arrays import Floats, Grid, Pixels
 from lpart_ros.memory import Prediction
+from lpart_ros.recognition.records import Sample
 from lpart_ros.sensors.images import Region, Size
-from lpart_ros.sensors.sound import Sound
 from lpart_ros.sensors.stamps import nanoseconds
-
-
-@dataclass(frozen=True, eq=False)
-class Percept:
-    """A picture, and what an encoder made of it."""
-
-    picture: Pixels
-    vector: Floats
-    grid: Grid | None
-    sound: Sound | None = None
-    """What the picture is the spectrogram of."""
-
-
-@dataclass(frozen=True)
-class Prefetched:
-    """An image message that has been encoded ahead of its turn."""
-
-    message: Any
-    percept: Percept
-
-    @property
-    def header(self) -> Any:
-        """The message's."""
-        return self.message.header
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """One thing perceived: a frame, a part of one, or a window of sound."""
-
-    id: str
-    source: str
-    stamp: int
-    frame_id: str
-    vector: Floats
-    encoder: str
-    """The identity of the encoder that made `vector`."""
-    picture: Pixels
-    region: Region | None = None
-    sound: Sound | None = None
-    grid: Grid | None = None
-    """The vectors of its patches, if the encoder gives them."""
-    context: Percept | None = None
-    """For a box that is taught: its surroundings, with the box in the middle."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +81,17 @@ class Taught:
 
 
 @dataclass(frozen=True)
+class Understood:
+    """What a label is taken to name: a thing or, with no region, the scene or a sound."""
+
+    id: str
+    label: str
+    stamp: int
+    frame_id: str
+    region: Region | None
+
+
+@dataclass(frozen=True)
 class Refused:
     """Why an image or sound message could not be used."""
 
@@ -161,4 +127,4 @@ class Found(Things):
     """What was found with no detector."""
 
 
-Outcome = Seen | Question | Event | Taught | Refused | Named | Found
+Outcome = Seen | Question | Event | Taught | Understood | Refused | Named | Found

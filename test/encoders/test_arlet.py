@@ -8,10 +8,10 @@ from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy
 
 from lpart_ros.encoders import losses
+from lpart_ros.encoders.arlet import Arlet
+from lpart_ros.encoders.arlet.trainer import SPAN, ArletTrainer, Lesson, _through_clusters
 from lpart_ros.errors import SettingError
 from lpart_ros.evaluation.splits import Splits
-from lpart_ros.learning.arlet import Arlet
-from lpart_ros.learning.arlet_trainer import SPAN, ArletTrainer, Lesson, _through_clusters
 from lpart_ros.memory.glart import Clusters
 from lpart_ros.settings import load_preset
 from lpart_ros.sources.datasets import open_dataset

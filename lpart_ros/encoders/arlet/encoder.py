@@ -1,11 +1,11 @@
-"""ARLET: an encoder that is trained from the stream, under a GLART memory that follows it."""
+"""The encoder that is trained from the stream, under a GLART memory that follows it."""
 
 from __future__ import annotations
 
 import copy
 import itertools
 from collections import deque
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,16 +14,15 @@ import numpy as np
 import torch
 
 from lpart_ros.arrays import Floats, Pixels, Tree
+from lpart_ros.encoders.arlet.batch import VariedBatch
+from lpart_ros.encoders.arlet.trainer import SPAN, ArletTrainer, Lesson
 from lpart_ros.encoders.devices import choose_device, describe_device
 from lpart_ros.encoders.inputs import Examples, Input
 from lpart_ros.encoders.networks import Autoencoder
+from lpart_ros.encoders.protocol import Encoder, Outputs
 from lpart_ros.encoders.training import batches, class_numbers, step_count
 from lpart_ros.encoders.vae import Vae, check_converged
 from lpart_ros.errors import SettingError
-from lpart_ros.learning.arlet_batch import VariedBatch
-from lpart_ros.learning.arlet_trainer import SPAN, ArletTrainer, Lesson
-from lpart_ros.learning.learner import Learner
-from lpart_ros.learning.records import Sample
 from lpart_ros.memory import Glart, Prediction
 from lpart_ros.progress import progress_bar
 from lpart_ros.settings import ARLET, Settings
@@ -45,7 +44,7 @@ class _Kept:
     pictures: Pixels
 
 
-class Arlet:
+class Arlet(Encoder):
     """An `Encoder` that takes a gradient step for each batch of samples.
 
     The step runs in a thread of its own while the next batch arrives, and takes effect when that
@@ -60,7 +59,7 @@ class Arlet:
                 "with `lpart train --preset arlet`"
             )
         train, device = settings.train, choose_device(settings.device)
-        self.input = preprocessing
+        self.input, self.name = preprocessing, ARLET
         sizes = *preprocessing.shape, train.channels, train.latent_size
         self.identity = "-".join([ARLET, *map(str, sizes)])
         self.hardware = describe_device(device)
@@ -81,13 +80,13 @@ class Arlet:
         self._running: tuple[Future[tuple[Floats, Floats]], list[_Kept]] | None = None
 
     @property
-    def labels(self) -> int:
+    def labels(self) -> int:  # type: ignore[override]
         """How many labels it has been taught."""
         return len(self._kept)
 
-    def encode(self, pictures: Pixels) -> Floats:
+    def run(self, pictures: Pixels) -> Outputs:
         """Return one row for each picture, as the encoder stands now."""
-        return self._means(pictures) / SPAN
+        return [self._means(pictures) / SPAN]
 
     def learn(self, picture: Pixels, vector: Floats) -> None:
         """Learn a sample that was just encoded."""
@@ -191,41 +190,6 @@ class Arlet:
     def _count(self, kept: _Kept, vectors: Floats) -> None:
         for vector in vectors:
             self.memory.teach(vector, kept.label, kept.id)
-
-
-class ArletLearner(Learner):
-    """The learner whose samples also train its encoder."""
-
-    def __init__(self, arlet: Arlet, learning: bool = True) -> None:
-        super().__init__(arlet.memory, arlet.identity, learning)
-        self._arlet = arlet
-
-    def _learn(self, sample: Sample) -> None:
-        self._arlet.learn(sample.picture, sample.vector)
-
-    def name(self, samples: Sequence[Sample], label: str, label_id: str) -> None:
-        """Name the samples' pictures."""
-        self._check(samples[0])
-        self._arlet.teach(np.array([sample.picture for sample in samples]), label, label_id)
-
-    def unteach(self, label_ids: Collection[str]) -> None:
-        """Take labels back, and rehearse them no more. The weights stay."""
-        self._arlet.correct(lambda label_id, label: None if label_id in label_ids else label)
-        super().unteach(label_ids)
-
-    def rename(self, names: Mapping[str, str]) -> None:
-        """Rename or merge classes."""
-        self._arlet.correct(lambda _, label: names.get(label, label))
-        super().rename(names)
-
-    def export(self) -> Tree:
-        """Return a copy of all that it knows."""
-        return super().export() | {"arlet": self._arlet.export()}
-
-    def restore(self, tree: Tree) -> None:
-        """Become what `export` returned."""
-        super().restore(tree)
-        self._arlet.restore(tree["arlet"])
 
 
 def train_arlet(examples: Examples, settings: Settings, seed: int, progress: bool = False) -> Vae:
