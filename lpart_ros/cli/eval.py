@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--truth",
         metavar="CSV",
-        help="score a bag's events against these spans, which are never taught",
+        help="score a bag's events against these spans, and its finds against their boxes",
     )
     options.add_state(parser, "with --truth: start from this state, and leave it as it is")
     parser.add_argument(
@@ -59,7 +59,7 @@ def main(args: Namespace) -> None:
     settings, seeds = options.read_settings(args), range(args.seed, args.seed + args.trials)
     source = options.open_source(args, settings)
     if isinstance(source, Bag) and args.truth:
-        _calibrator(source, settings, args)
+        _score_against_truth(source, settings, args)
         return
     watch = bool(args.report)
     with open_workers(args.jobs or 1, args.cluster) as workers:
@@ -113,7 +113,7 @@ def _report(result: dict[str, Any], report_data: ReportData, path: Path) -> None
     write_report(path, title, figures, report_data)
 
 
-def _calibrator(bag: Bag, settings: Settings, args: Namespace) -> None:
+def _score_against_truth(bag: Bag, settings: Settings, args: Namespace) -> None:
     from lpart_ros.evaluation.bag_evaluation import rehearse
 
     if args.labels is not None or args.trials > 1:
@@ -139,6 +139,21 @@ def _calibrator(bag: Bag, settings: Settings, args: Namespace) -> None:
     for mistake in result["mistakes"]:
         what = f"said {mistake['said']} for" if mistake["said"] else mistake["kind"]
         print(f"{mistake['time']:10.2f} s  {what} {mistake['truth'] or 'nothing'}")
+    if "finds" in result:
+        _print_finds(result["finds"])
+
+
+def _print_finds(finds: dict[str, Any]) -> None:
+    width = max(map(len, ["class", *finds["classes"]]))
+    print(f"\nfinds in {finds['frames']} frames")
+    print(f"{'class':{width}}        right  wrong  precision  recall  median IoU")
+    for name, row in [*finds["classes"].items(), ("all", finds)]:
+        precision, recall, iou = (
+            "-" if row[key] is None else format(row[key], form)
+            for key, form in (("precision", ".0%"), ("recall", ".0%"), ("median_iou", ".2f"))
+        )
+        counts = f"{row['right']:5}/{row['boxes']:<5}  {row['wrong']:5}"
+        print(f"{name:{width}}  {counts}  {precision:>9}  {recall:>6}  {iou:>10}")
 
 
 def _recall(row: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""Plays a bag to a learner, and has a `EventMetrics` watch. A state is only read."""
+"""Plays a bag to a learner, and scores its events and its finds. A state is only read."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ import cv2
 
 from lpart_ros.errors import InputError
 from lpart_ros.evaluation.event_metrics import EventMetrics
+from lpart_ros.evaluation.find_metrics import FindMetrics
 from lpart_ros.learner import Learner, open_learner
 from lpart_ros.memory import NOTHING
 from lpart_ros.memory.checks import label_key
@@ -24,7 +25,7 @@ from lpart_ros.sources.bags import Bag
 from lpart_ros.sources.bags.clock import Clock
 from lpart_ros.sources.bags.playing import play
 from lpart_ros.sources.label_files import Span
-from lpart_ros.stream.outcomes import Event, Seen, Taught
+from lpart_ros.stream.outcomes import Event, Found, Seen, Taught
 from lpart_ros.stream.pipeline import Pipeline
 
 SLACK = SECOND // 1000
@@ -36,7 +37,13 @@ log = logging.getLogger(__name__)
 def rehearse(
     bag: Bag, truth: Sequence[Span], settings: Settings, state: Path | None, progress: bool = False
 ) -> dict[str, Any]:
-    """Return `EventMetrics.result`. The truth is never taught; the bag's own labels may be."""
+    """Return `EventMetrics.result`, and for a truth with boxes `FindMetrics.result` as `finds`.
+
+    The truth is never taught; the bag's own labels may be.
+    """
+    has_boxes = any(span.region for span in truth)
+    if has_boxes and bag.kind == "sound":
+        raise InputError("a sound has no regions; leave the boxes out of the truth")
     if not (state or (settings.learn and bag.label_count)):
         raise InputError("nothing would be known; give --state, or labels without --frozen")
     learner = open_learner(replace(settings, learn=False), bag.kind, state, strict=True)
@@ -48,21 +55,30 @@ def rehearse(
         m for m in progress_bar(bag, "playing", progress) if settings.learn or not m.is_label
     )
     met: dict[str, int] = {}
-    for outcome in play(messages, Pipeline(learner, settings, bag.topic), clock):
+    pipeline, finds = Pipeline(learner, settings, bag.topic), FindMetrics(truth)
+    pipeline.finds = has_boxes
+    for outcome in play(messages, pipeline, clock):
         if isinstance(outcome, Seen):
             sample, time = outcome.sample, clock.time(outcome.sample.stamp)
             verdict.see(time, outcome.prediction)
+            finds.see(time)
             # The state may have been taught on this very recording.
             for label_id in known.labels_of(sample):
                 verdict.taught(met.setdefault(label_id, time), time)
+                finds.taught(met[label_id], time)
+        elif isinstance(outcome, Found):
+            finds.see(clock.time(outcome.stamp), outcome.things)
         elif isinstance(outcome, Event) and (sighting := clock.sighting(outcome)):
             verdict.sight(sighting)
         elif isinstance(outcome, Taught) and not outcome.error:
             last, count = clock.time(outcome.stamp + outcome.duration), count + 1
             verdict.taught(last - outcome.duration, last)
+            finds.taught(last - outcome.duration, last)
 
     result = verdict.result(clock.first or 0, clock.now)
-    if result["left_out"] == len(truth):
+    if has_boxes:
+        result["finds"] = finds.result()
+    if result["left_out"] == len(truth) and not (has_boxes and result["finds"]["boxes"]):
         raise InputError("every span of the truth was taught; score on another recording")
     if met:
         log.warning("the state was taught on this recording; another would be a fairer test")

@@ -113,6 +113,15 @@ def test_the_verdict_counts_what_was_found_missed_and_wrong(run, state, tmp_path
     assert {file: file.read_bytes() for file in state.iterdir()} == before
 
 
+def test_a_truth_with_boxes_scores_the_finds(run, state, tmp_path):
+    bag = record(tmp_path / "bag", footage(["blue"] * 10, lead=500 * SECOND))
+    rows = "time,label,x,y,width,height\n0.2,pen,1,1,4,4\n0.2,pen,9,9,4,4\n0.5,nothing\n"
+    options = ["--state", state, "--frozen", "--truth", write(tmp_path / "truth.csv", rows)]
+    (result,) = run("eval", bag, *options, "--json")
+    assert [result["finds"][name] for name in ("frames", "boxes", "recall")] == [2, 2, 0]
+    assert "finds in 2 frames" in run("eval", bag, *options)
+
+
 def test_a_span_that_was_taught_is_not_scored(run, state, tmp_path):
     truth = write(tmp_path / "truth.csv", "0,1,=mug\n1,2,=mug\n2,3,pen\n3,4,pen\n")
     options = ["--state", state, "--frozen", "--truth", truth]
