@@ -90,7 +90,7 @@ def thumbnail(split: Split, settings: Settings, index: int) -> Pixels:
     return ear.prepare(_parts(signal, ear, settings.sound)[0])[::-1]
 
 
-def _parts(signal: Signal, preprocessing: Input, settings: SoundSettings) -> list[Signal]:
+def _parts(signal: Signal, preprocessing: Input, settings: SoundSettings) -> Sequence[Signal]:
     if isinstance(preprocessing, ImageInput) or not isinstance(signal, Sound):
         return [signal]
     return loudest_windows(signal, preprocessing.window, settings)
