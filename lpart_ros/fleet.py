@@ -78,13 +78,15 @@ class Sender:
             if isinstance(outcome, Refused):
                 yield outcome
             elif isinstance(outcome, Seen) and pipeline.latest:
-                yield self._message(outcome.sample.stamp, pipeline.latest[0].start, outcome.sample)
+                sample = outcome.sample
+                yield self._message(sample.stamp, sample.time - pipeline.latest[0].start, sample)
         if not feed.skips and self._told != (feed.position, feed.latest()):
-            yield self._message(feed.position, feed.position, None)
+            yield self._message(feed.position + pipeline.matcher.clock.offset, 0, None)
 
-    def _message(self, stamp: int, start: int, sample: Sample | None) -> Message:
-        self._number, self._told = self._number + 1, (stamp, self.pipeline.feed.latest())
-        first, last = self._told[1] or (0, 0)
+    def _message(self, stamp: int, duration: int, sample: Sample | None) -> Message:
+        offset, latest = self.pipeline.matcher.clock.offset, self.pipeline.feed.latest()
+        self._number, self._told = self._number + 1, (stamp - offset, latest)
+        first, last = (time + offset for time in latest) if latest else (0, 0)
         patches = sample.patches if sample and self._sends_patches else None
         frame = self._frame() if sample else None
         content = new(
@@ -97,7 +99,7 @@ class Sender:
             vector=np.asarray(sample.vector if sample else [], np.float32),
             patches=np.asarray([] if patches is None else patches, "<f2").ravel().view(np.uint8),
             media=np.frombuffer(_media(sample) if sample else b"", np.uint8),
-            duration=duration_message(stamp - start),
+            duration=duration_message(duration),
             first=time_message(first),
             last=time_message(last),
             frame=np.frombuffer(frame.data if frame else b"", np.uint8),

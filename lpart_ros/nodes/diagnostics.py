@@ -52,11 +52,13 @@ class Diagnostics:
 
     @contextmanager
     def advancing(self, pipeline: Pipeline) -> Iterator[None]:
-        """Survive a pipeline's work, and count what it skips."""
+        """Survive a pipeline's work, count what it skips, and show any trouble with its clock."""
         before = pipeline.skipped
         with self.surviving():
             yield
         self._skipped += pipeline.skipped - before
+        if trouble := pipeline.matcher.clock.trouble:
+            self.show(trouble)
 
     def report(self, facts: Mapping[str, object], error: str, warning: str) -> None:
         """Publish the status."""

@@ -23,6 +23,7 @@ from lpart_ros.nodes.messages import message_class
 from lpart_ros.nodes.subscription import DEEP
 from lpart_ros.sensors.images import encode_file
 from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.stream.clock import STOPPED
 from lpart_ros.stream.feeds import Observation
 from lpart_ros.stream.outcomes import Outcome, Seen, Things
 from lpart_ros.stream.pipeline import Pipeline
@@ -91,6 +92,9 @@ class Display:
 
     def _send_view(self, view: View, jpeg: bytes, seen: Seen, recent: list[Things]) -> None:
         prediction, data = report(seen, 0).content, np.frombuffer(jpeg, np.uint8)
+        if (clock := self._pipeline.matcher.clock).trouble == STOPPED:
+            # A console labels a view by its stamp, so each needs one of its own.
+            prediction.header = header(seen.sample.time + clock.offset, seen.sample.frame_id)
         _send(
             self._views,
             VIEW,

@@ -12,7 +12,8 @@ from rclpy.subscription import SubscriptionEventCallbacks
 
 from lpart_ros.nodes.messages import message_class
 
-DEEP = 1000  # Labels and answers are small, and none may be lost.
+DEEP = 1000  # Answers are small, and none may be lost.
+LABEL_DEPTH = 100_000  # Each label of a burst must get its answer. Room is only taken when used.
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 

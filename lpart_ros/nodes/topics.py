@@ -17,7 +17,7 @@ from lpart_ros.nodes.endpoints import Endpoints
 from lpart_ros.nodes.message_queue import ReceivedMessage
 from lpart_ros.nodes.messages import current_message, message_class, question_message
 from lpart_ros.nodes.services import offer_services
-from lpart_ros.nodes.subscription import DEEP, LATCHED, AutoQosSubscription
+from lpart_ros.nodes.subscription import DEEP, LABEL_DEPTH, LATCHED, AutoQosSubscription
 from lpart_ros.stream.detections import Detections
 from lpart_ros.stream.outcomes import (
     Event,
@@ -33,6 +33,7 @@ from lpart_ros.stream.outcomes import (
 from lpart_ros.stream.pipeline import Pipeline
 
 IDLE = 0.05  # Seconds for which a stream with no new message is passed over.
+TEACHING_TIME = 0.1  # Seconds of teaching, after which frames have their turn again.
 
 
 class LearnerTopics:
@@ -46,12 +47,15 @@ class LearnerTopics:
         robot: str = "",
     ) -> None:
         self.endpoints, self.pipeline = endpoints, pipeline
+        pipeline.matcher.teaching_time = TEACHING_TIME
         self._diagnostics = diagnostics
         self._origin = f" from {robot}" if robot else ""
         self._display = Display(endpoints, pipeline)
         offer_services(endpoints, pipeline.learner, robot)
         self._reports = {
-            outcome: endpoints.publisher(message_class(kind), topic, DEEP)
+            outcome: endpoints.publisher(
+                message_class(kind), topic, LABEL_DEPTH if outcome is Taught else DEEP
+            )
             for outcome, (topic, kind) in REPORTS.items()
             if pipeline.has_frames or outcome not in (Named, Found)
         }
@@ -67,7 +71,7 @@ class LearnerTopics:
         node, prefix, quiet = self.endpoints.node, self.endpoints.prefix, bool(self._origin)
         subscribers = [
             AutoQosSubscription(
-                node, f"{prefix}/{topic}", [message_type], DEEP, "reliable", quiet=quiet
+                node, f"{prefix}/{topic}", [message_type], LABEL_DEPTH, "reliable", quiet=quiet
             )
             for message_type, topic in LABEL_TOPICS.items()
         ]
@@ -82,7 +86,7 @@ class LearnerTopics:
         self._unhandled += 1
         message = message or received.read()
         if received.type in LABEL_TOPICS:
-            self.pipeline.label(Label.from_message(message), received.time)
+            self.pipeline.label(Label.from_message(message), received.time, received.delivery)
         elif received.type in DETECTIONS:
             self.pipeline.detect(Detections.from_message(message, received.topic))
         else:
@@ -99,8 +103,12 @@ class LearnerTopics:
         with self._diagnostics.advancing(pipeline):
             for outcome in pipeline.advance(now):
                 self._publish(outcome)
-                self._display.note(outcome)
+                with self._diagnostics.surviving():
+                    self._display.note(outcome)
+        with self._diagnostics.surviving():
             self._display.refresh()
+        if pipeline.matcher.has_backlog:
+            return
         count, self._unhandled = self._unhandled, 0
         if count and self._handled.get_subscription_count():
             for _ in range(count):

@@ -47,6 +47,13 @@ class Sample:
     region: Region | None = None
     sound: Sound | None = None
     patches: Grid | None = None
+    offset: int = 0
+    """Its stamp minus its `time`."""
+
+    @property
+    def time(self) -> int:
+        """Its stream time, which is steady even where the sensor's stamps are not."""
+        return self.stamp - self.offset
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ class MemoryPart(Part):
     def learn(self, sample: Sample) -> None:
         """Learn a sample with no label."""
         if not (sample.region and self._encoder.patch):
-            self.memory.learn_one(sample.vector, None, sample.stamp / SECOND, sample.source)
+            self.memory.learn_one(sample.vector, None, sample.time / SECOND, sample.source)
 
     def teach(self, record: LabelRecord) -> None:
         """Name each of a label's vectors."""

@@ -15,16 +15,20 @@ class _Run:
     frame_id: str
     first: int
     last: int
+    """Those are stream times. The stamps of the same two samples are for the events."""
+    first_stamp: int
+    last_stamp: int = 0
     confidence: float = 0.0
     votes: int = 0
     """The samples for it, less those against."""
 
     def add(self, seen: Seen) -> None:
-        self.last, self.votes = max(self.last, seen.sample.stamp), self.votes + 1
+        self.last, self.last_stamp = max(self.last, seen.sample.time), seen.sample.stamp
+        self.votes += 1
         self.confidence = max(self.confidence, seen.prediction.confidence)
 
     def event(self, began: bool) -> Event:
-        stamp, duration = self.first if began else self.last, self.last - self.first
+        stamp, duration = self.first_stamp if began else self.last_stamp, self.last - self.first
         return Event(self.label, began, stamp, self.frame_id, self.confidence, duration)
 
 
@@ -43,30 +47,30 @@ class Debouncer:
     def see(self, seen: Seen) -> list[Event]:
         """Take the next prediction."""
         label = seen.prediction.label if seen.prediction.certain else None
-        stamp = seen.sample.stamp
+        time = seen.sample.time
         if self._present and self._present.label == label:
             self._present.add(seen)
             label = None
-        events = self.miss(stamp)
+        events = self.miss(time)
 
         if self._rival and self._rival.label != label:
             self._rival.votes -= 1
             if not self._rival.votes:
                 self._rival = None
         if label and not self._rival:
-            self._rival = _Run(label, seen.sample.frame_id, stamp, stamp)
+            self._rival = _Run(label, seen.sample.frame_id, time, time, seen.sample.stamp)
         rival = self._rival
         if rival and rival.label == label:
             rival.add(seen)
             # One sample is enough to begin with no hold, but never enough to interrupt.
-            if stamp - rival.first >= self.hold and rival.votes > bool(self._present):
+            if time - rival.first >= self.hold and rival.votes > bool(self._present):
                 events += [*self.end(), rival.event(began=True)]
                 self._present = rival
         return events
 
-    def miss(self, stamp: int) -> list[Event]:
-        """End what is present if, at this stamp, it has not been seen for too long."""
-        if not self._present or stamp - self._present.last < self.release:
+    def miss(self, time: int) -> list[Event]:
+        """End what is present if, at this time, it has not been seen for too long."""
+        if not self._present or time - self._present.last < self.release:
             return []
         present, self._present = self._present, None
         return [present.event(began=False)]

@@ -202,7 +202,9 @@ class LabelMatcher:
         if not 0 <= label.duration <= MAX_SPAN:
             raise InputError(f"a label's duration must be from 0 to {MAX_SPAN // SECOND} s")
         if asked and not (label.duration and any(asked in o.samples for o in self.history)):
-            kept = Observation(asked.stamp, asked.stamp, asked.frame_id, 0, None, (asked,))
+            kept = Observation(
+                asked.time, asked.time, asked.frame_id, 0, None, (asked,), offset=asked.offset
+            )
             self._matched.append(Match(label, (kept,)))
             return
         start, end = self._span(label, now) if sent is None else (sent, sent + label.duration)

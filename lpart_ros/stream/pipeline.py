@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from lpart_ros.encoders.inputs import Input, SoundInput
-from lpart_ros.errors import InputError
+from lpart_ros.errors import InputError, one_line
 from lpart_ros.learner import Learner
 from lpart_ros.recognition.records import Sample
 from lpart_ros.sensors.images import FrameDecoder, FrameReader, Region, frame_size
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import ARLET, Settings
+from lpart_ros.stream.arrivals import Delivery
 from lpart_ros.stream.box_mapping import BoxMapper
 from lpart_ros.stream.camera_feed import CameraFeed
 from lpart_ros.stream.detections import Detections, DetectionSynchronizer, name_boxes
 from lpart_ros.stream.events import Debouncer
-from lpart_ros.stream.feeds import GRACE, Feed, Observation
+from lpart_ros.stream.feeds import Feed, Observation
 from lpart_ros.stream.frame_buffer import FrameBuffer
 from lpart_ros.stream.matcher import LabelMatcher
 from lpart_ros.stream.outcomes import (
@@ -26,6 +27,7 @@ from lpart_ros.stream.outcomes import (
     Outcome,
     Refused,
     Seen,
+    Taught,
     Understood,
 )
 from lpart_ros.stream.questions import QuestionSelector
@@ -56,7 +58,7 @@ class Pipeline:
         """
         self.learner, self.sampler = learner, Sampler(learner.encoder, source)
         self.feed = feed = feed or feed_for(learner.encoder.input, settings)
-        self._matcher, is_moving = LabelMatcher(feed, settings), settings.encoder == ARLET
+        self.matcher, is_moving = LabelMatcher(feed, settings), settings.encoder == ARLET
         self.decoder = feed.decoder if isinstance(feed, CameraFeed) else None
         self.can_prefetch = bool(self.decoder) and not (settings.max_rate or is_moving)
         """Whether it takes frames that were encoded ahead: it needs all, by a fixed encoder."""
@@ -91,7 +93,7 @@ class Pipeline:
         """Take an image or sound message that arrived at `now`."""
         try:
             for given in self._frames.read(message) if self.decoder else [message]:
-                self._matcher.receive(given, now)
+                self.matcher.receive(given, now)
         except InputError as error:
             self._refusals.append(Refused(str(error)))
 
@@ -99,16 +101,16 @@ class Pipeline:
         """Take a detector's boxes for one of the frames."""
         self._detections.add(detections)
 
-    def label(self, label: Label, now: int) -> None:
+    def label(self, label: Label, now: int, delivery: Delivery = Delivery.PROMPT) -> None:
         """Take a label that arrived at `now`. `advance` answers it, at once or later."""
-        self._matcher.submit(label, now, self._questions.find(label.sample_id))
+        self.matcher.submit(label, now, self._questions.find(label.sample_id), delivery)
 
     def advance(self, now: int | None) -> Iterator[Outcome]:
         """Yield what happens next. A `now` of None says that the stream has ended."""
         while self._refusals:
             yield self._refusals.pop(0)
-        feed, fresh = self.feed, self._matcher.fresh(now)
-        due = [observation for observation in fresh if self._within_rate(observation.stamp)]
+        feed, fresh = self.feed, self.matcher.fresh(now)
+        due = [observation for observation in fresh if self._within_rate(observation.time)]
         chosen = set(due[-1:] if feed.skips else due)
         self.skipped += len(fresh) - len(chosen)
         for observation in fresh:
@@ -117,11 +119,16 @@ class Pipeline:
             if observation in chosen:
                 yield from self._see(observation)
         yield from (
-            self._debouncer.end() if self._matcher.has_stopped(now) else self._reach(feed.position)
+            self._debouncer.end() if self.matcher.has_stopped(now) else self._reach(feed.position)
         )
         yield from self._name_boxes()
-        for match in self._matcher.settle(now):
-            yield (taught := self._teacher.teach(match))
+        for match in self.matcher.settle(now):
+            try:
+                taught = self._teacher.teach(match)
+            except Exception as error:  # Even a fault of ours leaves no label without an answer.
+                yield Taught(match.label.text, match.label.stamp, error=one_line(error))
+                raise
+            yield taught
             if taught.id:
                 self._questions.reconsider()
         for label in self.learner.understand(self._robot):
@@ -145,27 +152,26 @@ class Pipeline:
                 yield Found(sample.stamp, sample.frame_id, frame_size(observation.message), [])
         except InputError as error:
             yield Refused(str(error))
-            yield from self._debouncer.miss(observation.stamp)
+            yield from self._debouncer.miss(observation.time)
 
     def _name_boxes(self) -> Iterator[Outcome]:
+        stamp = self._newest.stamp if self._newest else 0
         try:
-            if due := self._detections.take(self.feed.position, self._matcher.history):
+            if due := self._detections.take(stamp, self.matcher.history):
                 yield from name_boxes(*due, self._mapper, self.sampler, self.learner)
         except InputError as error:
             yield Refused(str(error))
 
-    def _reach(self, stamp: int) -> list[Event]:
-        """Tell the debouncer of any jump back or silence since the newest observation."""
-        gap = stamp - self._newest.stamp if self._newest else 0
-        if gap < -GRACE:
-            return self._debouncer.end()
+    def _reach(self, time: int) -> list[Event]:
+        """Tell the debouncer of any silence since the newest window of sound."""
+        gap = time - self._newest.time if self._newest else 0
         return [] if self.feed.skips else self._debouncer.pause(gap)
 
-    def _within_rate(self, stamp: int) -> bool:
-        """Admit one observation in each slot of 1/max_rate. Stamps decide, so a bag runs alike."""
+    def _within_rate(self, time: int) -> bool:
+        """Admit one observation in each slot of 1/max_rate of stream time, live or in a bag."""
         if not self._interval:
             return True
-        slot, last = int(stamp // self._interval), self._slot
+        slot, last = int(time // self._interval), self._slot
         self._slot = slot
         return slot != last
 
@@ -173,10 +179,10 @@ class Pipeline:
         try:
             sample = self.sampler.sample(observation)
         except InputError as error:
-            self._matcher.history.release(observation, str(error))
+            self.matcher.history.release(observation, str(error))
             raise
         observation.samples = (sample,)
-        self._matcher.history.retire(observation)
+        self.matcher.history.retire(observation)
         self.frames.add(observation, self.learner.learning)
         return sample
 

@@ -34,23 +34,23 @@ class QuestionSelector:
         sample, answer = seen.sample, seen.prediction
         # Being `certain` is not enough: an unnamed look-alike is found only by asking.
         known = answer.confidence > (0.8 if answer.label == NOTHING else 0.98)
-        too_soon = abs(sample.stamp - self._weighed) * CANDIDATES < self.interval
+        too_soon = abs(sample.time - self._weighed) * CANDIDATES < self.interval
         if known or too_soon or not self.interval:
             return False
-        self._weighed = sample.stamp
+        self._weighed = sample.time
         worth = (1 - answer.confidence) * influence(sample)
         if (self._best is None or worth > self._best[0]) and not self._was_asked(sample):
             self._best = worth, seen
             return True
         return False
 
-    def reach(self, stamp: int) -> list[Question]:
-        """Return the question that is due when the stream has come to this stamp, if any."""
-        if self._since is None or stamp < self._since:
-            self._since = stamp
-        if not self._best or stamp - self._since < self.interval:
+    def reach(self, time: int) -> list[Question]:
+        """Return the question that is due when the stream has come to this time, if any."""
+        if self._since is None:
+            self._since = time
+        if not self._best or time - self._since < self.interval:
             return []
-        (_, seen), self._best, self._since = self._best, None, stamp
+        (_, seen), self._best, self._since = self._best, None, time
         self._open[seen.sample.id] = seen.sample
         if len(self._open) > MAX_OPEN:
             del self._open[next(iter(self._open))]

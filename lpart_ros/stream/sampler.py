@@ -33,18 +33,18 @@ class Sampler:
         """Return the sample of the source's next observation."""
         if observation.read is None:
             raise InputError(observation.fault)
-        content, header = observation.read(), (observation.stamp, observation.frame_id)
+        content = observation.read()
         if isinstance(content, Sound):
-            return self.encode(content, *header)
-        if not isinstance(content, Encoded):
+            content = Encoded(self.encoder.embed([content])[0], content)
+        elif not isinstance(content, Encoded):
             content = Encoded(self.watch([self.encoder.input.prepare(content)])[0])
-        return self._sample(content, *header)
+        return self._sample(content, observation.stamp, observation.frame_id, observation.time)
 
     def encode(self, signal: Signal, stamp: int, frame_id: str = "") -> Sample:
         """Return the sample of a frame or of a window of sound, whatever came before it."""
         (embedding,) = self.encoder.embed([signal])
         sound = signal if isinstance(signal, Sound) else None
-        return self._sample(Encoded(embedding, sound), stamp, frame_id)
+        return self._sample(Encoded(embedding, sound), stamp, frame_id, stamp)
 
     def cut(
         self, observation: Observation, frame: Pixels, regions: Sequence[Region]
@@ -53,7 +53,9 @@ class Sampler:
         regions, samples = [region.within(size_of(frame)) for region in regions], []
         embeddings = self.encoder.embed([region.cut(frame) for region in regions])
         for region, embedding in zip(regions, embeddings, strict=True):
-            sample = self._sample(Encoded(embedding), observation.stamp, observation.frame_id)
+            sample = self._sample(
+                Encoded(embedding), observation.stamp, observation.frame_id, observation.time
+            )
             name = f"{sample.id}/{region.x},{region.y}"
             samples.append(replace(sample, id=name, source=name, region=region))
         return samples
@@ -75,14 +77,15 @@ class Sampler:
             for picture, place in zip(pictures, places, strict=True)
         ]
 
-    def _sample(self, encoded: Encoded, stamp: int, frame_id: str) -> Sample:
+    def _sample(self, encoded: Encoded, stamp: int, frame_id: str, time: int) -> Sample:
         return Sample(
-            id=f"{self._source}@{stamp}",
+            id=f"{self._source}@{time}",
             source=self._source,
             stamp=stamp,
             frame_id=frame_id,
             encoder=self.encoder.identity,
             sound=encoded.sound,
+            offset=stamp - time,
             **vars(encoded.embedding),
         )
 

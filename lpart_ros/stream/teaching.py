@@ -67,7 +67,7 @@ class LabelTeacher:
             )
         except InputError as error:
             return Taught(label.text, label.stamp, error=str(error))
-        first, duration = samples[0], samples[-1].stamp - samples[0].stamp
+        first, duration = samples[0], samples[-1].time - samples[0].time
         return Taught(label.text, first.stamp, first.frame_id, label_id, duration=duration)
 
     def _samples(self, observations: Sequence[Observation]) -> dict[Sample, Observation]:

@@ -2,19 +2,24 @@
 
 import os
 import signal
+import time
 
 import pytest
 
+from lpart_ros.sensors.stamps import nanoseconds
 from support.inputs import PERIOD, START
 
 pytest.importorskip("lpart_msgs.msg", reason="needs ROS 2 (rclpy) and lpart_msgs")
 
 import rclpy.logging
+from lpart_msgs.msg import Event, View
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
+from std_msgs.msg import String
 
 from lpart_ros.nodes import log, transport
 from support.probe import frame
+from support.processes import wait_until
 
 
 def test_large_frames_arrive_and_losses_are_advised_on_once(start, probe, colour_encoder, tmp_path):
@@ -71,3 +76,56 @@ def test_any_warning_can_be_written_twice(text, capfd, monkeypatch):
     warnings.warn(f"{text}, end")
     warnings.warn(f"{text}, end")
     assert capfd.readouterr().err.count(", end\n") == 2
+
+
+def test_bad_times_and_bursts_of_labels(start, probe, colour_encoder):
+    """The node is on simulated time, and nobody publishes any."""
+    node = start("camera_learner", encoder=colour_encoder, use_sim_time=True)
+    camera = probe.attach("camera_learner").publisher(Image, "image", qos_profile_sensor_data)
+    events = probe.collect(Event, "camera_learner/event")
+
+    def stream(colour, until, stamp=0):
+        def step():
+            camera.publish(frame(colour, stamp))
+            probe.spin(0.05)
+
+        wait_until(until, "the stream's end", step)
+
+    def for_seconds(seconds):
+        end = time.monotonic() + seconds
+        return lambda: time.monotonic() > end
+
+    stream("red", lambda: probe.predictions)
+    assert not probe.teach("mug").error
+    stream("red", lambda: events)
+    assert "no time has come on /clock" in probe.status("camera_learner")["message"]
+    stream("blue", lambda: "stamps do not advance" in node.output and len(events) > 1, START)
+    assert [(event.label, event.began) for event in events] == [("mug", True), ("mug", False)]
+
+    views = probe.collect(View, "camera_learner/view")
+    stream("blue", lambda: views, START)
+    shown, count = nanoseconds(views[-1].prediction.header.stamp), len(probe.predictions)
+    stream("red", lambda: len(probe.predictions) > count + 2, START)
+    assert "clock stands still" in probe.teach("sky", START).error
+    assert not probe.teach("sky", shown).error
+    stream("blue", lambda: events[-1].label == "sky", START)
+
+    node.popen.send_signal(signal.SIGSTOP)
+    stream("green", for_seconds(0.5))
+    probe.plain.publish(String(data="pen"))
+    stream("green", for_seconds(0.5))
+    stream("blue", for_seconds(1.5))
+    node.popen.send_signal(signal.SIGCONT)
+    stream("blue", lambda: probe.taught[-1].label == "pen")
+    assert not probe.taught[-1].error
+    stream("green", lambda: events[-1].label == "pen")
+
+    teacher = probe.publisher(String, "camera_learner/label", 5000)
+    probe.repeat(teacher, String(), probe.taught)
+    node.popen.send_signal(signal.SIGSTOP)
+    for _ in range(1500):
+        teacher.publish(String(data="cup"))
+    teacher.publish(String(data="last"))
+    node.popen.send_signal(signal.SIGCONT)
+    stream("green", lambda: probe.taught[-1].label == "last")
+    assert sum(answer.label == "cup" for answer in probe.taught) == 1500

@@ -248,7 +248,7 @@ def test_a_long_span_keeps_no_more_frames_than_a_short_one_and_covers_all_of_it(
     driver.label(Label("mug", at(1), duration=2999 * PERIOD))
     for number in range(1, 3000):
         driver.frame("green" if 400 <= number < 420 else "red", at(number))
-    assert len(list(driver.pipeline._matcher.history)) < 300
+    assert len(list(driver.pipeline.matcher.history)) < 300
     (taught,) = driver.frame("red", at(3000))[-1:]
     assert (taught.stamp, taught.duration) == (at(1), 2999 * PERIOD)
     assert driver.certain("red", "green", "blue") == ["mug", "mug", None]
