@@ -23,7 +23,7 @@ from lpart_ros.settings import load_preset
 from lpart_ros.stream.outcomes import Event, Label, Refused, Seen, Taught, Understood
 from lpart_ros.stream.pipeline import Pipeline
 from support.inputs import PERIOD, START, flat, silence, tone
-from support.tabletop import LATER
+from support.tabletop import FIRST, LATER
 
 SETTINGS = load_preset("default")
 
@@ -85,6 +85,28 @@ def test_a_learner_elsewhere_says_what_one_on_the_robot_says(kind, stream):
     assert said[remote] == said[local]
     assert [one.error for one in said[local] if isinstance(one, Taught)] == ["", ""]
     assert any(isinstance(one, Event) for one in said[local])
+
+
+def test_some_vectors_bring_their_frame_and_a_label_keeps_one_of_its_own_view(receiver):
+    sender, learner = Sender(SETTINGS, "image", "/r1"), Learner(receiver.encoder, SETTINGS)
+    pipeline, framed = pipeline_for(receiver, learner, "/r1"), []
+    for number in range(10):
+        pixels = np.roll(LATER[0], 2 * number, axis=1) if number < 9 else FIRST[0]
+        (vector,) = sent(sender, frame_message(pixels, now := START + number * PERIOD))
+        framed += [number] * bool(len(vector.frame))
+        pipeline.receive(vector, now)
+        list(pipeline.advance(now))
+    assert framed == [0, 3, 5, 8]
+
+    def kept(number, region=None):
+        pipeline.label(Label("it", START + number * PERIOD, region=region), now)
+        taught = next(pipeline.advance(now))
+        return taught.error or learner.store.record(taught.id).captures[0].frame
+
+    ball = LATER[1]["ball"]
+    assert kept(3, ball).picture_size == kept(4).picture_size == (640, 480)
+    assert (kept(9).picture_size, kept(9).size) == ((182, 140), (640, 480))
+    assert "as a vector alone" in kept(9, ball)
 
 
 def test_a_plain_label_waits_for_the_next_of_few_vectors(receiver, vector):

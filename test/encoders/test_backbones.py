@@ -71,11 +71,22 @@ def assert_same_as_torch_on_the_cpu(encoder, least):
 
 
 @pytest.mark.parametrize(("kind", "least"), [("image", 0.97), ("sound", 0.9999)])
-def test_the_default_trunks_give_what_torch_gives(kind, least):
+def test_the_default_backbones_give_what_torch_gives(kind, least):
     encoder = load_encoder(ON_CPU, kind)
     assert_same_as_torch_on_the_cpu(encoder, least)
     batch = pictures(encoder)
     assert (encoder.encode(batch)[1] == encoder.encode(batch[1:2])[0]).all()
+
+
+@pytest.mark.parametrize("size", [(140, 140), (448, 336)])
+def test_a_backbone_takes_any_size_in_whole_patches(size):
+    encoder = load_encoder(ON_CPU.updated({"trunk.precision": "float"}), "image")
+    (ours,) = encoder.embed([load_sample_image("china.jpg")], size)
+    vectors, patches = exact(encoder, ours.picture[None])
+    np.testing.assert_allclose(ours.vector, vectors[0], atol=0.01)
+    np.testing.assert_allclose(ours.patches, patches[0], atol=0.05)
+    with pytest.raises(ValueError, match="whole patches of 14"):
+        encoder.embed([ours.picture], (150, 140))
 
 
 @pytest.mark.gpu
@@ -85,6 +96,9 @@ def test_a_gpu_gives_the_same_encoder(cuda, kind, caplog):
     assert encoder.hardware.startswith("cuda")
     assert encoder.identity == load_encoder(ON_CPU, kind).identity
     assert_same_as_torch_on_the_cpu(encoder, 0.999)
+    for size in [(140, 140), (448, 336)] * 2 * bool(encoder.patch):
+        (ours,) = encoder.embed([load_sample_image("china.jpg")], size)
+        assert unit(ours.vector) @ unit(exact(encoder, ours.picture[None])[0][0]) > 0.999
     assert "no CUDA graph" not in caplog.text
 
 
@@ -115,6 +129,8 @@ def test_a_folder_of_another_architecture_works(tmp_path, cache, architecture):
     assert vector.shape == grid.shape[2:] == (16,)
     assert grid.shape[0] < grid.shape[1]
     assert_same_as_torch_on_the_cpu(encoder, 0.99)
+    (other,) = encoder.embed([flat("red")], (3 * encoder.patch, 5 * encoder.patch))
+    assert other.patches.shape == (5, 3, 16)
 
 
 def test_identity_follows_weights_and_size_and_a_damaged_cache_is_made_again(tmp_path, cache):
@@ -183,7 +199,7 @@ def test_the_runtime_keeps_no_telemetry(tmp_path):
     assert not (tmp_path / ".cache" / "Microsoft").exists()
 
 
-def test_a_vae_over_a_trunk_is_trained_from_an_unlabelled_bag(lpart, tones, tmp_path):
+def test_a_vae_over_a_backbone_is_trained_from_an_unlabelled_bag(lpart, tones, tmp_path):
     bag, encoder = tmp_path / "bag", tmp_path / "encoder.safetensors"
     lpart("bag", tones, "--labels", 0, "--out", bag)
     assert "and 0 labels" in lpart("train", bag, "--trunk", "--out", encoder)
@@ -197,7 +213,7 @@ def test_a_vae_over_a_trunk_is_trained_from_an_unlabelled_bag(lpart, tones, tmp_
     )
 
 
-def test_a_released_vae_over_a_trunk_still_gives_its_vectors(request):
+def test_a_released_vae_over_a_backbone_still_gives_its_vectors(request):
     path = request.path.parents[1] / "state/released/format-2/encoder.safetensors"
     encoder = open_encoder(str(path), ON_CPU)
     vectors = encoder.encode(np.array([encoder.input.prepare(flat(c)) for c in ("red", "blue")]))
@@ -205,7 +221,7 @@ def test_a_released_vae_over_a_trunk_still_gives_its_vectors(request):
     np.testing.assert_allclose(vectors, [[0.96, 0.61, 0.64, 0.29], [1, 0.45, 0.58, 0.41]], atol=0.1)
 
 
-def test_a_vae_refuses_a_trunk_that_has_changed(lpart, colours, tmp_path, cache):
+def test_a_vae_refuses_a_backbone_that_has_changed(lpart, colours, tmp_path, cache):
     folder, encoder = save_model(tmp_path / "model"), tmp_path / "encoder.safetensors"
     said = lpart(
         "train", colours, "--trunk", folder, "--set", "train.min_steps=9", "--out", encoder
