@@ -131,12 +131,16 @@ class Pipeline:
             yield taught
             if taught.id:
                 self._questions.reconsider()
-        for label in self.learner.understand(self._robot):
-            yield Understood(label.id, label.name, label.stamp, label.frame_id, label.region)
+                yield from self._understand()  # The slow part of teaching, within its turn.
+        yield from self._understand()
         if self.learner.learns and feed.position:
             for question in self._questions.reach(feed.position):
                 self._teacher.ask(question.sample)
                 yield question
+
+    def _understand(self) -> Iterator[Understood]:
+        for label in self.learner.understand(self._robot):
+            yield Understood(label.id, label.name, label.stamp, label.frame_id, label.region)
 
     def _see(self, observation: Observation) -> Iterator[Outcome]:
         try:

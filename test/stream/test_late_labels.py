@@ -36,8 +36,10 @@ def slow(monkeypatch):
     """A live driver with 500 labels to teach, each of which takes 0.2 s."""
     driver = Driver("image")
     monkeypatch.setattr(matcher, "monotonic", lambda: 0.2 * len(taught))
-    teach, taught = driver.pipeline.learner.teach, []
-    monkeypatch.setattr(driver.pipeline.learner, "teach", lambda *a: taught.append(a) or teach(*a))
+    recognition, taught = driver.learner.recognition, []
+    (part, *_) = recognition.parts.values()
+    teach = part.teach
+    monkeypatch.setattr(part, "teach", lambda record: taught.append(record) or teach(record))
     driver.pipeline.matcher.teaching_time = 0.1
     driver.frame("red", at(0))
     for number in range(500):
