@@ -110,7 +110,7 @@ class Learner:
     @property
     def memory(self) -> Memory:
         """The concept memory."""
-        return self._up_to_date().memory
+        return self.catch_up().memory
 
     def picture(self, label_id: str) -> Pixels:
         """Return the most typical sample of a label, as the encoder sees it."""
@@ -121,17 +121,17 @@ class Learner:
     def predict(self, sample: Sample) -> Prediction:
         """Answer for a sample, and change nothing."""
         self._check(sample)
-        return self._up_to_date().predict(sample)
+        return self.catch_up().predict(sample)
 
     def influence(self, sample: Sample) -> float:
         """Say how much of the stream a label for this sample would settle."""
-        return self._up_to_date().influence(sample)
+        return self.catch_up().influence(sample)
 
     def learn(self, sample: Sample) -> None:
         """Learn a sample with no label, unless learning is off."""
         self._check(sample)
         if self.learns:
-            recognition = self._up_to_date()
+            recognition = self.catch_up()
             with uninterrupted():
                 recognition.learn(sample)
                 self._checkpoint.is_changed = True
@@ -200,7 +200,7 @@ class Learner:
         """Make a change to the store, such as `LabelStore.undo`, and return what it says."""
         self._become_writer()
         self._finish_saving()
-        self._up_to_date()
+        self.catch_up()
         with uninterrupted():
             report = change(self.store)
             self._attach(self.store)
@@ -258,7 +258,7 @@ class Learner:
         self._labels[record.id] = LabelInfo(**info)
         self._untaught.append(record)
 
-    def _up_to_date(self) -> Recognition:
+    def catch_up(self) -> Recognition:
         """Return the recognition, once it has been taught every stored label."""
         while self._untaught:
             with uninterrupted():
@@ -267,7 +267,7 @@ class Learner:
 
     def _revise(self) -> None:
         """Store the regions that the recognition has inferred since the last call."""
-        if (regions := self._up_to_date().regions()) == self._regions:
+        if (regions := self.catch_up().regions()) == self._regions:
             return
         self._regions = dict(regions)
         revised = {

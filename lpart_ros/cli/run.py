@@ -58,13 +58,20 @@ def _run(bag: Bag, pipeline: Pipeline, args: Namespace) -> None:
     from lpart_ros.sources.bags.clock import Clock
     from lpart_ros.sources.bags.playing import play
     from lpart_ros.sources.bags.results import write_results
+    from lpart_ros.stream.outcomes import Found
 
     what = "objects" if args.find or args.detections else "events" if args.events else "predictions"
     if what == "objects" and not pipeline.decoder:
         raise SettingError("a sound has no regions; leave out --find and --detections")
-    clock, pipeline.finds = Clock(bag.start), args.find
+    if args.find and not pipeline.watcher:
+        raise SettingError(
+            "finding needs a backbone, as in the preset default, and spot set to true"
+        )
+    clock = Clock(bag.start)
     messages = progress_bar(bag, "playing", bool(args.out))
     outcomes = play(messages, pipeline, clock)
+    if not args.find:
+        outcomes = (outcome for outcome in outcomes if not isinstance(outcome, Found))
     if args.json or not args.out:
         outcomes = _printed(outcomes, what, args.json)
     if not args.out:
@@ -96,10 +103,12 @@ def _lines(outcome: Outcome, what: str) -> Iterator[tuple[int, str, dict[str, An
     elif isinstance(outcome, Things):
         for thing in outcome.things:
             fields = vars(thing.prediction) | vars(thing.region) | {"detected": thing.detected}
+            fields["id"] = thing.id
             yield outcome.stamp, VERDICTS[thing.prediction.certain], fields
     elif isinstance(outcome, Event) and what == "events":
         fields = {name: vars(outcome)[name] for name in ("label", "began", "confidence")}
         fields["duration"] = outcome.duration / SECOND
+        fields |= {"id": outcome.id, **vars(outcome.region)} if outcome.region else {}
         yield outcome.stamp, "began" if outcome.began else "ended", fields
     elif isinstance(outcome, Taught) and not outcome.error:
         yield outcome.stamp, "taught", {"label": outcome.label, "confidence": 1}

@@ -56,7 +56,6 @@ def rehearse(
     )
     met: dict[str, int] = {}
     pipeline, finds = Pipeline(learner, settings, bag.topic), FindMetrics(truth)
-    pipeline.finds = has_boxes
     for outcome in play(messages, pipeline, clock):
         if isinstance(outcome, Seen):
             sample, time = outcome.sample, clock.time(outcome.sample.stamp)
@@ -66,7 +65,7 @@ def rehearse(
             for label_id in known.labels_of(sample):
                 verdict.taught(met.setdefault(label_id, time), time)
                 finds.taught(met[label_id], time)
-        elif isinstance(outcome, Found):
+        elif isinstance(outcome, Found) and has_boxes:
             finds.see(clock.time(outcome.stamp), outcome.things)
         elif isinstance(outcome, Event) and (sighting := clock.sighting(outcome)):
             verdict.sight(sighting)

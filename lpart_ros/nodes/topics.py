@@ -20,6 +20,7 @@ from lpart_ros.nodes.services import offer_services
 from lpart_ros.nodes.subscription import DEEP, LABEL_DEPTH, LATCHED, AutoQosSubscription
 from lpart_ros.stream.detections import Detections
 from lpart_ros.stream.outcomes import (
+    Current,
     Event,
     Found,
     Label,
@@ -99,7 +100,6 @@ class LearnerTopics:
             return
         self._advanced = time.monotonic()
         pipeline = self.pipeline
-        pipeline.finds = pipeline.has_frames and self._reports[Found].get_subscription_count() > 0
         with self._diagnostics.advancing(pipeline):
             for outcome in pipeline.advance(now):
                 self._publish(outcome)
@@ -118,6 +118,9 @@ class LearnerTopics:
         if isinstance(outcome, Question):
             self._questions.publish(question_message(outcome))
             return
+        if isinstance(outcome, Current):
+            self._current.publish(current_message(outcome.event))
+            return
         if isinstance(outcome, Refused):
             self._refusal = outcome.error
             self._diagnostics.refuse(f"refused a message{self._origin}: {outcome.error}")
@@ -130,5 +133,5 @@ class LearnerTopics:
         self._reports[type(outcome)].publish(report(outcome, 0).serialise())
         if isinstance(outcome, Seen):
             self._diagnostics.answered(self._arrival)
-        elif isinstance(outcome, Event):
+        elif isinstance(outcome, Event) and not self.pipeline.watcher:
             self._current.publish(current_message(outcome))

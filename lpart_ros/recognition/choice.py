@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from lpart_ros.encoders import Encoder
+from lpart_ros.recognition.pictures.recognition import PictureRecognition
 from lpart_ros.recognition.protocol import Recognition
 from lpart_ros.recognition.vectors import VectorRecognition
 from lpart_ros.settings import ARLET, Settings
@@ -14,4 +15,6 @@ def build_recognition(encoder: Encoder, settings: Settings) -> Recognition:
         from lpart_ros.recognition.arlet import ArletPart  # It loads torch.
 
         return VectorRecognition(encoder, settings, ArletPart(encoder))
+    if encoder.patch and settings.spot:
+        return PictureRecognition(encoder, settings)
     return VectorRecognition(encoder, settings)

@@ -19,23 +19,20 @@ MEMORY_PART = "memory"
 
 
 class MemoryPart(Part):
-    """A memory that is taught the vectors of labels.
-
-    It takes boxes only if the encoder has no patches. With patches, they are left to another part.
-    """
+    """A memory that is taught the vectors of labels. Boxes may be left to another part."""
 
     version = 1
 
-    def __init__(self, memory: Memory, encoder: Encoder) -> None:
-        self.memory, self._encoder = memory, encoder
+    def __init__(self, memory: Memory, encoder: Encoder, takes_boxes: bool = True) -> None:
+        self.memory, self._encoder, self._takes_boxes = memory, encoder, takes_boxes
 
     def takes(self, label: LabelInfo) -> bool:
         """Return whether a label is one for the memory."""
-        return not (label.is_boxed and self._encoder.patch)
+        return self._takes_boxes or not label.is_boxed
 
     def learn(self, sample: Sample) -> None:
         """Learn a sample with no label."""
-        if not (sample.region and self._encoder.patch):
+        if self._takes_boxes or not sample.region:
             self.memory.learn_one(sample.vector, None, sample.time / SECOND, sample.source)
 
     def teach(self, record: LabelRecord) -> None:

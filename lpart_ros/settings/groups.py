@@ -235,7 +235,15 @@ class Settings(Group):
     frame_budget: float = setting(
         256.0, "Megabytes of skipped frames to keep for late labels.", (0, 1e5)
     )
-    spot: bool = setting(True, "With a trunk, look for named things in all parts of a frame.")
+    spot: bool = setting(
+        True, "With a backbone, find things and verify answers. False: the memory answers alone."
+    )
+    search_rate: float = setting(
+        4.0,
+        "Searches of a camera's frames in a second; things are tracked between.",
+        (1, 1000),
+        live=True,
+    )
     question_interval: float = setting(
         20.0, "The fewest seconds between two questions; 0 asks none.", (0, 1e6), live=True
     )

@@ -9,6 +9,7 @@ from typing import Any
 
 from lpart_ros.errors import InputError
 from lpart_ros.learner import Learner
+from lpart_ros.recognition.pictures.recognition import PictureRecognition
 from lpart_ros.sensors.images import Region, size_of
 from lpart_ros.sensors.stamps import frame_of, stamp_of
 from lpart_ros.stream.box_mapping import BoxMapper
@@ -112,10 +113,14 @@ def name_boxes(
         for box, (_, detected) in zip(mapped.regions, detections.boxes, strict=True)
         if box.meets(size)
     ]
-    samples = sampler.cut(observation, frame, [box for box, _ in boxes])
+    regions, samples = [box for box, _ in boxes], []
+    if isinstance(recognition := learner.catch_up(), PictureRecognition):
+        answers = recognition.name_boxes(frame, regions)
+    else:
+        samples = sampler.cut(observation, frame, regions)
+        answers = [learner.predict(sample) for sample in samples]
     things = [
-        Thing(box, learner.predict(sample), detected)
-        for sample, (box, detected) in zip(samples, boxes, strict=True)
+        Thing(box, answer, detected) for answer, (box, detected) in zip(answers, boxes, strict=True)
     ]
     yield Named(observation.stamp, observation.frame_id, size, things)
     for sample in samples if mapped.is_trusted else ():

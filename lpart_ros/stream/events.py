@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from lpart_ros.stream.outcomes import Event, Seen
+from lpart_ros.memory import Prediction
+from lpart_ros.recognition.records import Sample
+from lpart_ros.sensors.images import Region
+from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.settings import EventSettings
+from lpart_ros.stream.outcomes import Current, Event, Seen, Thing
 
 
 @dataclass
@@ -43,6 +49,11 @@ class Debouncer:
         self.hold, self.release = hold, release
         self._present: _Run | None = None
         self._rival: _Run | None = None
+
+    @property
+    def is_present(self) -> bool:
+        """Whether something has begun, and not ended."""
+        return self._present is not None
 
     def see(self, seen: Seen) -> list[Event]:
         """Take the next prediction."""
@@ -83,3 +94,56 @@ class Debouncer:
         """End what is present."""
         present, self._present, self._rival = self._present, None, None
         return [present.event(began=False)] if present else []
+
+
+class CameraEvents:
+    """The events of the scene and of each tracked thing, and changes of the frame's answer."""
+
+    def __init__(self) -> None:
+        self._current, self._scene = Debouncer(), Debouncer()
+        self._things: dict[int, tuple[Debouncer, Region]] = {}
+
+    def tune(self, settings: EventSettings) -> None:
+        """Take new settings."""
+        for one in (self._current, self._scene, *(one for one, _ in self._things.values())):
+            one.hold, one.release = round(settings.hold * SECOND), round(settings.release * SECOND)
+
+    def see(
+        self, seen: Seen, scene: Prediction, things: Sequence[Thing], searched: Sample | None
+    ) -> Iterator[Event | Current]:
+        """Take a frame's answers, and the sample of a search that has just confirmed its things.
+
+        Only searches count towards `hold`, so that one mistaken search gives no event.
+        """
+        yield from self._scene.see(Seen(seen.sample, scene))
+        sure = {thing.id: thing for thing in things if thing.prediction.certain}
+        for number in sorted(self._things.keys() | sure.keys()):
+            if thing := sure.get(number):
+                new = Debouncer(self._scene.hold, self._scene.release), thing.region
+                debouncer = self._things.get(number, new)[0]
+                self._things[number] = debouncer, thing.region
+                events = debouncer.see(Seen(searched, thing.prediction)) if searched else []
+                yield from self._placed(number, events)
+                continue
+            debouncer = self._things[number][0]
+            yield from self._placed(number, debouncer.miss(seen.sample.time))
+            if searched and not debouncer.is_present:
+                del self._things[number]
+        yield from map(Current, self._current.see(seen))
+
+    def miss(self, time: int) -> Iterator[Event | Current]:
+        """End what has not been seen for too long."""
+        return self._each(lambda debouncer: debouncer.miss(time))
+
+    def end(self) -> Iterator[Event | Current]:
+        """End all that is present."""
+        return self._each(Debouncer.end)
+
+    def _each(self, step: Callable[[Debouncer], list[Event]]) -> Iterator[Event | Current]:
+        yield from step(self._scene)
+        for number, (debouncer, _) in self._things.items():
+            yield from self._placed(number, step(debouncer))
+        yield from map(Current, step(self._current))
+
+    def _placed(self, number: int, events: list[Event]) -> list[Event]:
+        return [replace(event, id=number, region=self._things[number][1]) for event in events]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from lpart_ros.memory import Prediction
+from lpart_ros.recognition.pictures.masks import Mask
 from lpart_ros.recognition.records import Sample
 from lpart_ros.sensors.images import Region, Size
 from lpart_ros.sensors.stamps import nanoseconds
@@ -68,6 +69,13 @@ class Event:
 
 
 @dataclass(frozen=True)
+class Current:
+    """The most prominent answer has changed: it begins or ends as this event says."""
+
+    event: Event
+
+
+@dataclass(frozen=True)
 class Taught:
     """The answer to a label: its id, or why it was refused."""
 
@@ -107,6 +115,7 @@ class Thing:
     detected: str = ""
     id: int = 0
     """Its track's id."""
+    mask: Mask | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -127,4 +136,4 @@ class Found(Things):
     """What was found with no detector."""
 
 
-Outcome = Seen | Question | Event | Taught | Understood | Refused | Named | Found
+Outcome = Seen | Question | Event | Current | Taught | Understood | Refused | Named | Found

@@ -8,8 +8,9 @@ from typing import Any
 from lpart_ros.encoders.inputs import Input, SoundInput
 from lpart_ros.errors import InputError, one_line
 from lpart_ros.learner import Learner
-from lpart_ros.recognition.records import Sample
-from lpart_ros.sensors.images import FrameDecoder, FrameReader, Region, frame_size
+from lpart_ros.recognition.pictures.recognition import PictureRecognition
+from lpart_ros.recognition.records import Sample, diverse
+from lpart_ros.sensors.images import FrameDecoder, FrameReader, Region
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import ARLET, Settings
 from lpart_ros.stream.arrivals import Delivery
@@ -18,11 +19,11 @@ from lpart_ros.stream.camera_feed import CameraFeed
 from lpart_ros.stream.detections import Detections, DetectionSynchronizer, name_boxes
 from lpart_ros.stream.events import Debouncer
 from lpart_ros.stream.feeds import Feed, Observation
+from lpart_ros.stream.following import references_before
 from lpart_ros.stream.frame_buffer import FrameBuffer
-from lpart_ros.stream.matcher import LabelMatcher
+from lpart_ros.stream.matcher import LabelMatcher, Match
 from lpart_ros.stream.outcomes import (
     Event,
-    Found,
     Label,
     Outcome,
     Refused,
@@ -35,6 +36,7 @@ from lpart_ros.stream.sampler import Sampler
 from lpart_ros.stream.sound_buffer import SoundBuffer
 from lpart_ros.stream.sound_feed import SoundFeed
 from lpart_ros.stream.teaching import LabelTeacher
+from lpart_ros.stream.watcher import Watcher
 
 
 class Pipeline:
@@ -68,14 +70,17 @@ class Pipeline:
         buffer = self.frames if self.has_frames else sounds
         self._teacher = LabelTeacher(learner, self.sampler, buffer, self._encode, robot)
         self._robot = robot
-        self.finds = False
-        """Whether each frame gives a `Found`."""
+        self.watcher: Watcher | None = None
+        """Finds and tracks things, if the encoder has patches."""
+        if isinstance(learner.recognition, PictureRecognition):
+            self.watcher = Watcher(learner, learner.recognition, self.decoder)
         self.latest: tuple[Observation, Seen] | None = None
         self._frames = FrameReader(settings.image)
         self._detections, self._mapper = DetectionSynchronizer(), BoxMapper(settings.detector)
         self._slot: int | None = None
         self._refusals: list[Refused] = []
         self._debouncer, self._questions = Debouncer(), QuestionSelector()
+        self._events = self.watcher.events if self.watcher else self._debouncer
         self._newest: Observation | None = None
         self.skipped = 0
         """How many observations were passed over."""
@@ -88,6 +93,8 @@ class Pipeline:
         self._debouncer.hold = round(settings.events.hold * SECOND) if self.feed.skips else 0
         self._debouncer.release = round(settings.events.release * SECOND)
         self._questions.interval = round(settings.question_interval * SECOND)
+        if self.watcher:
+            self.watcher.tune(settings)
 
     def receive(self, message: Any, now: int) -> None:
         """Take an image or sound message that arrived at `now`."""
@@ -119,12 +126,12 @@ class Pipeline:
             if observation in chosen:
                 yield from self._see(observation)
         yield from (
-            self._debouncer.end() if self.matcher.has_stopped(now) else self._reach(feed.position)
+            self._events.end() if self.matcher.has_stopped(now) else self._reach(feed.position)
         )
         yield from self._name_boxes()
         for match in self.matcher.settle(now):
             try:
-                taught = self._teacher.teach(match)
+                taught = self._teach(match)
             except Exception as error:  # Even a fault of ours leaves no label without an answer.
                 yield Taught(match.label.text, match.label.stamp, error=one_line(error))
                 raise
@@ -138,6 +145,19 @@ class Pipeline:
                 self._teacher.ask(question.sample)
                 yield question
 
+    def _teach(self, match: Match) -> Taught:
+        """Store a label. One with no box also keeps a frame that shows what has changed."""
+        samples = [sample for observation in match.observations for sample in observation.samples]
+        if not (self.watcher and self.watcher.shot and samples):
+            return self._teacher.teach(match)
+        named, shot = diverse(samples, 1)[0], self.watcher.shot
+        references = (
+            [] if match.label.region else references_before(named, self.matcher.history, shot)
+        )
+        if (taught := self._teacher.teach(match, references)).id:
+            self.watcher.follower.begin(taught.id, named, shot.time)
+        return taught
+
     def _understand(self) -> Iterator[Understood]:
         for label in self.learner.understand(self._robot):
             yield Understood(label.id, label.name, label.stamp, label.frame_id, label.region)
@@ -145,18 +165,20 @@ class Pipeline:
     def _see(self, observation: Observation) -> Iterator[Outcome]:
         try:
             sample = self._encode(observation)
-            seen = Seen(sample, self.learner.predict(sample))
+            if self.watcher:
+                seen, outcomes = self.watcher.see(observation, sample)
+            else:
+                seen = Seen(sample, self.learner.predict(sample))
+                outcomes = self._debouncer.see(seen)
             self.latest = observation, seen
             yield seen
-            yield from self._debouncer.see(seen)
+            yield from outcomes
             if self.learner.learns and self._questions.see(seen, self.learner.influence):
                 self._teacher.hold(observation)
             self.learner.learn(sample)
-            if self.finds and observation.message is not None:
-                yield Found(sample.stamp, sample.frame_id, frame_size(observation.message), [])
         except InputError as error:
             yield Refused(str(error))
-            yield from self._debouncer.miss(observation.time)
+            yield from self._events.miss(observation.time)
 
     def _name_boxes(self) -> Iterator[Outcome]:
         stamp = self._newest.stamp if self._newest else 0

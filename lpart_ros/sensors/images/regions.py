@@ -41,6 +41,11 @@ class Region:
         return self.x + self.width / 2, self.y + self.height / 2
 
     @property
+    def size(self) -> Size:
+        """Its width and height."""
+        return self.width, self.height
+
+    @property
     def area(self) -> int:
         """Its number of pixels."""
         return self.width * self.height

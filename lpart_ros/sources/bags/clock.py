@@ -40,8 +40,9 @@ class Clock:
         self._start = start
         self._times: dict[int, int] = {}
         self._stream, self._lead = StreamClock(), 0
-        self._began = 0, 0
-        self._began_stamp = 0
+        self._began: dict[
+            int, tuple[int, int, int]
+        ] = {}  # By id: its stamp, time and announcement.
         self.first: int | None = None
         self.now = 0
 
@@ -61,11 +62,11 @@ class Clock:
     def sighting(self, event: Event) -> Sighting | None:
         """Take the next event. When it is an end, return all of it."""
         if event.began:
-            self._began, self._began_stamp = (self.time(event.stamp), self.now), event.stamp
+            self._began[event.id] = event.stamp, self.time(event.stamp), self.now
             return None
-        is_frozen = event.stamp == self._began_stamp
-        last = self._began[0] + event.duration if is_frozen else self.time(event.stamp)
-        return Sighting(event.label, event.confidence, *self._began, last)
+        stamp, first, announced = self._began.pop(event.id)
+        last = first + event.duration if event.stamp == stamp else self.time(event.stamp)
+        return Sighting(event.label, event.confidence, first, announced, last)
 
     def time(self, stamp: int) -> int:
         """Return the time of a recent stamp."""

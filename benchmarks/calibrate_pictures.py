@@ -1,0 +1,184 @@
+"""Fits the calibration of pictures to public recordings, and writes it into the package.
+
+    python benchmarks/calibrate_pictures.py DATA
+
+It also reports each set as judged by models that were fitted without it.
+"""
+
+from __future__ import annotations
+
+import argparse
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from recordings import SETS, Draw, Shot, pictures
+from scipy import ndimage
+from scipy.special import softmax
+
+from lpart_ros.arrays import unit
+from lpart_ros.encoders import Encoder, load_encoder
+from lpart_ros.recognition.calibration import Calibration, Features
+from lpart_ros.recognition.media import Frame
+from lpart_ros.recognition.pictures.closeups import Picture
+from lpart_ros.recognition.pictures.examples import examples_of
+from lpart_ros.recognition.pictures.gallery import Gallery
+from lpart_ros.recognition.pictures.looks import Look, unit_patches
+from lpart_ros.recognition.pictures.meaning import meaning_of
+from lpart_ros.recognition.pictures.salience import Blob, blobs, border
+from lpart_ros.recognition.pictures.search import Candidate, candidates
+from lpart_ros.recognition.pictures.verifier import with_rival
+from lpart_ros.recognition.records import Capture, LabelRecord
+from lpart_ros.sensors.images import read_image
+from lpart_ros.settings import load_preset
+
+SEEDS = range(1000, 1003)
+THINGS = {"dreambooth": 1, "cartons": 4}  # Folders, and the stride through their pictures.
+PLACES = {"gardens_point": 3, "linemod": 6, "otb": 15}
+# Light changes a place's colours too much for them to count.
+SCENE_FEATURES = "seen", "shown", "layout", "vector", "seen in any"
+UNNAMED = 1.0  # How much more a look at something that was never named weighs.
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One look: the features of each name, and the right name if it has one."""
+
+    source: str
+    subject: str
+    evidence: dict[str, Features]
+    truth: str | None
+
+
+def fit_blobs(root: Path, encoder: Encoder) -> None:
+    """Fit what tells a picture of a thing from a picture of a place."""
+    rows: list[tuple[Blob, bool, float]] = []
+    backgrounds: list[tuple[Blob, bool, float]] = []
+    for folder, stride in (THINGS | PLACES).items():
+        paths = pictures(root / folder)[::stride]
+        weight = 300 / len(paths) / len(THINGS if folder in THINGS else PLACES)
+        for path in paths:
+            grid = unit_patches(Picture(read_image(path), encoder).scene)
+            for blob in blobs(grid, border(grid.shape), 1):
+                rows.append((blob, folder in THINGS, weight))
+                around = unit(grid[~ndimage.binary_dilation(blob.flags)].mean(0))
+                backgrounds.append((Blob(blob.flags, {}, around), False, weight / 4))
+    found, truths, weights = zip(*rows, strict=True)
+    Calibration.fit([blob.features for blob in found], truths, weights).save("blob layout")
+    found, truths, weights = zip(*rows, *backgrounds, strict=True)
+    appearances = [blob.appearance for blob in found]
+    Calibration.fit(appearances, truths, weights, penalty=1000).save("blob appearance")
+
+
+def taught(lesson: list[Shot], encoder: Encoder) -> Gallery:
+    """Return the gallery that a lesson leaves."""
+    examples = defaultdict(list)
+    for number, shot in enumerate(lesson):
+        for name, box in ({shot.name: None} if shot.name else shot.boxes).items():
+            capture = Capture("named", 0, Frame.of(read_image(shot.path)), box)
+            label = {"id": f"{number} {name}", "name": name, "region_given": bool(box)}
+            examples[name] += examples_of(LabelRecord(**label, captures=(capture,)), encoder)
+    return Gallery({name: meaning_of(own) for name, own in examples.items()})
+
+
+def trials(source: str, draw: Draw, encoder: Encoder) -> Iterator[Trial]:
+    """Yield every look that the searches of a test take, unless its truth is unclear."""
+    gallery = taught(draw.lesson, encoder)
+    is_boxed = any(shot.boxes for shot in draw.lesson)
+    for shot in draw.test[:: 1 if draw.period > 1 else 10]:
+        picture, looks = Picture(read_image(shot.path), encoder), []
+        if source in ("day", "night"):
+            looks = [("scene", gallery.scenes.evidence(Look.of(picture.scene)), shot.name)]
+        elif is_boxed:
+            looks = [("thing", c.evidence, _truth(c, shot)) for c in candidates(picture, gallery)]
+        else:  # Only the subject of a photograph has a known name.
+            found = [one for one in candidates(picture, gallery) if one.is_subject]
+            looks = [("thing", one.evidence, shot.name) for one in found]
+        for subject, evidence, truth in looks:
+            features = {name: one.features for name, one in evidence.items()}
+            likeliest = max(features, key=lambda name: features[name]["seen"])
+            if truth != "" and likeliest not in shot.ignored:
+                yield Trial(source, subject, features, truth)
+
+
+def _truth(candidate: Candidate, shot: Shot) -> str | None:
+    """Return the name of the box that a candidate fits, None, or "" if it half fits one."""
+    fits = {name: box.iou(candidate.mask.region) for name, box in shot.boxes.items()}
+    best = max(fits.values(), default=0)
+    return max(fits, key=fits.get) if best > 0.35 else "" if best > 0.2 else None
+
+
+def fit(rows: list[Trial], subject: str) -> tuple[Calibration, Calibration]:
+    """Return the model that scores names, and the one that says whether any is right."""
+    names = SCENE_FEATURES if subject == "scene" else list(next(iter(rows[0].evidence.values())))
+    named = [row for row in rows if row.truth in row.evidence]
+    pairs = [(row, name) for row in named for name in row.evidence if name != row.truth]
+    leads = [{f: r.evidence[r.truth][f] - r.evidence[y][f] for f in names} for r, y in pairs]
+    lags = [{f: -lead for f, lead in row.items()} for row in leads]
+    truths, weights = [1] * len(leads) + [0] * len(lags), _balance([row for row, _ in pairs])
+    which = Calibration(Calibration.fit(leads + lags, truths, 2 * weights, 30).weights, 0)
+    wrong = [[which.log_odds(f) for y, f in r.evidence.items() if y != r.truth] for r in named]
+    which = Calibration(which.weights, -round(np.median([max(w) for w in wrong if w]), 4))
+
+    # Each trial is used again as if its best name were the only one that had been taught.
+    features, truths, kept = [], [], []
+    for row in rows:
+        ranking, scores = _ranked(row, which)
+        own = {name: row.evidence[ranking[0]][name] for name in names}
+        features += [with_rival(own, scores), with_rival(own, scores[:1])]
+        truths += [row.truth is not None, row.truth == ranking[0]]
+        kept += [row, row]
+    weights = np.array(_balance(kept)) * np.where(truths, 1, UNNAMED) * ([1, 0.3] * len(rows))
+    return which, Calibration.fit(features, truths, weights, 3)
+
+
+def _balance(rows: list[Trial]) -> list[float]:
+    """Return weights under which every set counts alike."""
+    _, places, counts = np.unique([r.source for r in rows], return_inverse=True, return_counts=True)
+    return (len(rows) / len(counts) / counts[places]).tolist()
+
+
+def _ranked(row: Trial, which: Calibration) -> tuple[list[str], list[float]]:
+    scores = {name: which.log_odds(features) for name, features in row.evidence.items()}
+    return sorted(scores, key=scores.get, reverse=True), sorted(scores.values(), reverse=True)
+
+
+def score(rows: list[Trial], which: Calibration, known: Calibration) -> str:
+    """Return the precision and recall of the looks that would be certain by default."""
+    acts = []
+    for row in rows:
+        ranking, scores = _ranked(row, which)
+        is_known = known.probability(with_rival(row.evidence[ranking[0]], scores)) >= 0.5
+        if is_known and softmax(scores)[0] >= 0.8:
+            acts.append(ranking[0] == row.truth)
+    chances = sum(row.truth is not None for row in rows)
+    return f"precision {np.mean(acts or [0]):.2f}, recall {sum(acts) / chances:.2f}"
+
+
+def calibrate(rows: list[Trial]) -> None:
+    """Fit, save and report the models of scenes and of things."""
+    for subject in ("scene", "thing"):
+        own = [row for row in rows if row.subject == subject]
+        which, known = fit(own, subject)
+        which.save(f"which {subject}")
+        known.save(f"known {subject}")
+        for source in dict.fromkeys(row.source for row in own):
+            tested = [row for row in own if row.source == source]
+            without = fit([row for row in own if row.source != source], subject)
+            print(f"{source:9} {score(tested, which, known)}; left out: {score(tested, *without)}")
+
+
+def main() -> None:
+    """Fit all the models."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of the recordings")
+    root, encoder = parser.parse_args().data, load_encoder(load_preset("default"), "image")
+    fit_blobs(root, encoder)
+    draws = [(n, draw(root, np.random.default_rng(s))) for n, draw in SETS.items() for s in SEEDS]
+    calibrate([row for source, draw in draws for row in trials(source, draw, encoder)])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Recognises scenes and things in pictures, with an encoder that gives patches."""

@@ -1,0 +1,78 @@
+"""Decides, from all the labels of a name, whether it names a thing or a scene."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lpart_ros.memory import NOTHING
+from lpart_ros.recognition.pictures.examples import Example, Subject
+from lpart_ros.recognition.pictures.looks import Look, likeness
+
+RECURRENCE = 12.0  # The log odds for a thing, by how much better it recurs than its scene does.
+MAX_LOG_ODDS = 6.0  # No one label outvotes many.
+SIBLINGS = 6  # The other examples that each is compared with.
+KIND_LABELS = 3
+KIND_LIKENESS = 0.36  # Labels that match each other less than this do not show one thing.
+
+
+@dataclass(frozen=True, eq=False)
+class Meaning:
+    """The examples of one name, as scenes and as things."""
+
+    examples: Sequence[Example]
+    scenes: list[Example]
+    things: list[tuple[Example, Subject]]
+    is_kind: bool = False
+    """Whether its labels show different things, such as any apple, which no close look confirms."""
+
+
+def meaning_of(examples: Sequence[Example]) -> Meaning:
+    """Return what the examples of one name mean. A label with no box follows the majority."""
+    named = [example for example in examples if not example.is_followed]
+    if examples[0].name == NOTHING:  # A correction holds whichever way it is read.
+        things = [(example, subject) for example in named for subject in example.subjects]
+        return Meaning(examples, [example for example in named if example.scene], things)
+
+    best = {example: _best_subject(example, named) for example in named}
+    votes = [np.clip(odds, -MAX_LOG_ODDS, MAX_LOG_ODDS) for _, odds in best.values()]
+    is_thing = sum(votes) > 0
+    scenes, things = [], []
+    for example, (subject, _) in best.items():
+        if subject and (is_thing or not example.scene):
+            things.append((example, subject))
+        elif not is_thing or example.is_given:
+            scenes.append(example)
+    looks = [(e.label_id, s.views[0]) for e, s in things]
+    looks += [(e.label_id, e.scene) for e in scenes if e.scene]
+    labels = {example.label_id for example, _ in things}
+    things += [(e, e.subjects[0]) for e in examples if e.is_followed and e.label_id in labels]
+    return Meaning(examples, scenes, things, _is_kind(looks))
+
+
+def _best_subject(example: Example, named: Sequence[Example]) -> tuple[Subject | None, float]:
+    """Return the thing that an example most likely means, and the log odds that it does."""
+    others = [other for other in named if other.label_id != example.label_id][-SIBLINGS:]
+    views = [subject.views[0] for other in others for subject in other.subjects]
+    scenes = [other.scene for other in others if other.scene]
+    odds = [subject.log_odds for subject in example.subjects]
+    if example.scene and views:
+        usual = likeness(example.scene, scenes).max(initial=KIND_LIKENESS)
+        recurs = [likeness(subject.views[0], views).max() - usual for subject in example.subjects]
+        # A thing may well be named twice in one room, so the lack of a lead says little.
+        odds = [
+            own + RECURRENCE * max(lead, lead / 4) for own, lead in zip(odds, recurs, strict=True)
+        ]
+    if not odds:
+        return None, example.log_odds
+    return example.subjects[int(np.argmax(odds))], float(max(odds))
+
+
+def _is_kind(looks: Sequence[tuple[str, Look]]) -> bool:
+    latest = list(dict(looks).values())[-SIBLINGS:]
+    if len(latest) < KIND_LABELS:
+        return False
+    nearest = [likeness(look, [o for o in latest if o is not look]).max() for look in latest]
+    return bool(np.median(nearest) < KIND_LIKENESS)

@@ -1,0 +1,158 @@
+"""One thorough search of a picture: what scene it is, and which things are in it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lpart_ros.memory import Prediction
+from lpart_ros.recognition.pictures.closeups import MARGIN, SMALL_CROP, Closeup, Picture
+from lpart_ros.recognition.pictures.gallery import Gallery
+from lpart_ros.recognition.pictures.looks import Look, unit_patches
+from lpart_ros.recognition.pictures.masks import Mask, window_around
+from lpart_ros.recognition.pictures.salience import blobs, border
+from lpart_ros.recognition.pictures.verifier import Evidence
+from lpart_ros.sensors.images import Region
+from lpart_ros.settings import GraphSettings
+
+SAME_PLACE = 0.5  # The IoU from which two boxes are taken for one thing.
+SLACK = 1.15  # A proposal's box is rough, so its crop has a wider margin.
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A place that was looked at closely."""
+
+    mask: Mask
+    look: Look
+    evidence: dict[str, Evidence]
+    is_subject: bool = False
+    """Whether the picture seems to have been taken of it."""
+
+    def judged(self, gallery: Gallery, settings: GraphSettings) -> Detection:
+        """Return what it is."""
+        prediction = gallery.things.judge(self.evidence, settings)
+        features = self.evidence[prediction.label or ""].features
+        return Detection(self.mask, prediction, self.look, features["seen"])
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    """A place, and what is there."""
+
+    mask: Mask
+    prediction: Prediction
+    look: Look
+    likeness: float
+    """To the most similar taught view of that name."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The result of a search. Regions are in the picture's pixels."""
+
+    scene: Prediction | None = None
+    """None if no scene has been taught."""
+    things: Sequence[Detection] = ()
+    """Every place that was looked at, whether or not it is certain."""
+    subject: Region | None = None
+    """What the picture seems to have been taken of, be it known or not."""
+
+
+def search(
+    picture: Picture,
+    gallery: Gallery,
+    settings: GraphSettings,
+    proposed: Sequence[str] = (),
+    expected: Sequence[tuple[str, Region]] = (),
+) -> Findings:
+    """Search a picture, given the names that the memory proposes and where things were tracked."""
+    scene = None
+    if gallery.scenes and not picture.is_tiny:
+        scene = gallery.scenes.judge(
+            gallery.scenes.evidence(Look.of(picture.scene), proposed), settings
+        )
+    places = candidates(picture, gallery, proposed, expected) if gallery.things else []
+    things = [place.judged(gallery, settings) for place in places]
+    return Findings(scene, things, next((p.mask.region for p in places if p.is_subject), None))
+
+
+def candidates(
+    picture: Picture,
+    gallery: Gallery,
+    proposed: Sequence[str] = (),
+    expected: Sequence[tuple[str, Region]] = (),
+) -> list[Candidate]:
+    """Look at what stands out, at what was tracked, and at what the object model proposes."""
+    found, grid = [], unit_patches(picture.scene)
+    for blob in blobs(grid, border(grid.shape), 1):
+        if (log_odds := blob.log_odds(picture.encoder)) > -3:
+            (closeup,) = picture.outline([Mask.tight(picture.region, blob.flags)])
+            found.append(examine(closeup, gallery, proposed, is_subject=log_odds > 0))
+
+    places = list(expected)
+    for proposal in gallery.object_model.propose(unit_patches(picture.detail)):
+        box = Mask.tight(picture.region, proposal.flags).region
+        if all(box.iou(other) < SAME_PLACE for _, other in places):
+            places.append((proposal.name, box))
+    return found + revisit(picture, gallery, places)
+
+
+def revisit(
+    picture: Picture, gallery: Gallery, places: Sequence[tuple[str, Region]]
+) -> list[Candidate]:
+    """Look closely at places, each of which is expected to hold a name's thing."""
+    closeups = locate(picture, gallery, places, SLACK * MARGIN)
+    # A thing that is much larger or smaller than its proposal is cropped again.
+    rows = [n for n, one in enumerate(closeups) if one.mask.region.iou(places[n][1]) < SAME_PLACE]
+    again = [(places[row][0], closeups[row].mask.region) for row in rows]
+    for row, closeup in zip(rows, locate(picture, gallery, again, MARGIN), strict=True):
+        closeups[row] = closeup
+    return [
+        examine(closeup, gallery, [name])
+        for closeup, (name, _) in zip(closeups, places, strict=True)
+    ]
+
+
+def locate(
+    picture: Picture, gallery: Gallery, places: Sequence[tuple[str, Region]], margin: float
+) -> list[Closeup]:
+    """Crop each place, and fit a mask to the patches there that respond to its name."""
+    windows = [window_around(box, margin) for _, box in places]
+    closeups = []
+    for (name, box), window, one in zip(
+        places, windows, picture.crops(windows, SMALL_CROP), strict=True
+    ):
+        belief = gallery.object_model.respond(unit_patches(one), name)
+        expected = Mask.box(box).within(window, belief.shape)
+        closeups.append(picture.closeup(window, one, belief, expected))
+    return closeups
+
+
+def examine(
+    closeup: Closeup, gallery: Gallery, proposed: Sequence[str] = (), is_subject: bool = False
+) -> Candidate:
+    """Compare the thing in a closeup with the taught things."""
+    look = Look.of(closeup.embedding, closeup.flags)
+    return Candidate(closeup.mask, look, gallery.things.evidence(look, proposed), is_subject)
+
+
+def is_known(answer: Prediction, settings: GraphSettings) -> bool:
+    """Return whether a place holds a taught thing, even if two names fit it."""
+    return answer.novelty <= settings.max_novelty
+
+
+def distinct(things: Sequence[Detection]) -> list[Detection]:
+    """Keep one detection of each thing, the surest. A thing's part is not another of its name."""
+    kept: list[Detection] = []
+    for one in sorted(things, key=lambda t: (not t.prediction.certain, t.prediction.novelty)):
+        if not any(_is_same(one, other) for other in kept):
+            kept.append(one)
+    return kept
+
+
+def _is_same(one: Detection, other: Detection) -> bool:
+    ours, theirs = one.mask.region, other.mask.region
+    if one.prediction.label == other.prediction.label:
+        return ours.shared(theirs) > 0.3 * min(ours.area, theirs.area)
+    return ours.iou(theirs) > SAME_PLACE

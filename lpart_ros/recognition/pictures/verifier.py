@@ -1,0 +1,90 @@
+"""Compares a look with the taught ones, and says how sure the answer is."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from lpart_ros.memory import NOTHING, Prediction
+from lpart_ros.memory.certainty import conclude
+from lpart_ros.recognition.calibration import Calibration, Features
+from lpart_ros.recognition.pictures.examples import Example
+from lpart_ros.recognition.pictures.looks import MEASURES, Look, compare
+from lpart_ros.settings import GraphSettings
+
+SHORTLIST = 5  # The names that a look is compared with,
+VIEWS = 8  # and the views of each.
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What speaks for one name."""
+
+    features: Features
+    label_id: str
+    """The label that matches best."""
+
+
+class Verifier:
+    """Holds the looks of all scenes, or of all things.
+
+    Two calibrated models judge a look. The first scores each name, and a softmax gives the chance
+    that the best is right. The second gives the chance that the look shows any taught name at all.
+    """
+
+    def __init__(self, subject: str, looks: Sequence[tuple[Example, Look]]) -> None:
+        """`subject` is `scene` or `thing`."""
+        self._subject, self._looks = subject, looks
+        self._summaries = np.array([look.summary.ravel() for _, look in looks])
+        self._rows: dict[str, list[int]] = defaultdict(list)
+        for row, (example, _) in enumerate(looks):
+            self._rows[example.name].append(row)
+        self._labels = Counter({e.label_id: e.name for e, _ in looks}.values())
+
+    def __bool__(self) -> bool:
+        return bool(self._rows.keys() - {NOTHING})
+
+    def evidence(self, look: Look, proposed: Sequence[str] = ()) -> dict[str, Evidence]:
+        """Compare a look with the proposed names, the most similar ones, and the corrections."""
+        similarity = self._summaries @ look.summary.ravel()
+        ranking = (self._looks[row][0].name for row in np.argsort(-similarity, kind="stable"))
+        names: dict[str, None] = {}
+        while len(names) < min(SHORTLIST, len(self._rows)):
+            names[next(ranking)] = None
+        found = {}
+        for name in names | dict.fromkeys(n for n in (*proposed, NOTHING) if n in self._rows):
+            rows = sorted(self._rows[name], key=lambda row: -similarity[row])[:VIEWS]
+            measures, best = compare(look, [self._looks[row][1] for row in rows])
+            features = dict(zip(MEASURES, measures.max(0).tolist(), strict=True))
+            features["seen in any"] = float(np.average(best.max(0), weights=look.weights))
+            nearest = rows[measures[:, :2].sum(1).argmax()]
+            found[name] = Evidence(features, self._looks[nearest][0].label_id)
+        return found
+
+    def judge(self, evidence: Mapping[str, Evidence], settings: GraphSettings) -> Prediction:
+        """Return the answer that the evidence gives."""
+        model = Calibration.load(f"which {self._subject}")
+        scores = {name: model.log_odds(one.features) for name, one in evidence.items()}
+        correction = scores.pop(NOTHING, -np.inf)
+        names = sorted(scores, key=lambda name: -scores[name])
+        best = evidence[names[0]]
+        features = with_rival(best.features, [scores[name] for name in names])
+        known = Calibration.load(f"known {self._subject}").probability(features)
+        # A correction counts only against looks that are more like it than like the name.
+        known *= float(expit(4 * (scores[names[0]] - correction)))
+        shares = dict(zip(names, softmax([scores[name] for name in names]).tolist(), strict=True))
+        scarcity = float(1 - np.tanh(self._labels[names[0]]))
+        answer = conclude(shares, shares[names[0]], 1 - known, scarcity, -1, settings)
+        return replace(answer, label_id=best.label_id)
+
+
+def with_rival(features: Features, scores: Sequence[float]) -> Features:
+    """Add the second of the names' scores. What matches two names well may match anything.
+
+    A score of 0 is usual for the best wrong name, and stands in when there is no other name.
+    """
+    return {**features, "rival": max([0.0, *scores[1:]])}

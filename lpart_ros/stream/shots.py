@@ -1,0 +1,90 @@
+"""A camera's frame as searches and tracks see it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from lpart_ros.arrays import Pixels, unit
+from lpart_ros.recognition.records import Sample
+from lpart_ros.sensors.images import FrameDecoder, Region, Size, frame_size, size_of
+from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.stream.feeds import Observation
+from lpart_ros.stream.flow import Grey
+
+MAX_GAP = SECOND  # After a longer gap, a frame has nothing to do with the one before.
+MIN_COSINE = 0.7  # Between the vectors of two frames of one take,
+MIN_CORRELATION = 0.5  # and between their thumbnails.
+THUMBNAIL = 16, 12
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """The scene of one frame. Regions in it count from the scene's corner."""
+
+    observation: Observation
+    sample: Sample
+    scene: Region
+    size: Size
+    """Of the camera's frame."""
+    is_remote: bool
+    """Whether it is a fleet's, of which only some bring more than the encoder's small picture."""
+
+    @classmethod
+    def of(
+        cls,
+        observation: Observation,
+        sample: Sample,
+        decoder: FrameDecoder | None,
+        last: Shot | None,
+    ) -> Shot:
+        """Return the shot that follows another."""
+        if decoder and observation.message is not None:
+            scene = decoder.field(size := frame_size(observation.message))
+        elif place := observation.frame or last:
+            scene, size = place.scene, place.size
+        else:
+            scene = Region(0, 0, *(size := size_of(sample.picture)))
+        # A copy keeps the frame for a search, whatever becomes of the observation.
+        return cls(replace(observation), sample, scene, size, not decoder)
+
+    @property
+    def time(self) -> int:
+        """Its stream time."""
+        return self.observation.time
+
+    @cached_property
+    def pixels(self) -> Pixels:
+        """The scene, at the camera's resolution."""
+        if not self.observation.has_frame:
+            return np.asarray(cv2.resize(self.sample.picture, self.scene.size), np.uint8)
+        whole = self.observation.whole()
+        return whole if self.scene.size == self.size else self.scene.cut(whole)
+
+    @cached_property
+    def grey(self) -> Grey:
+        """The scene, for optical flow."""
+        return Grey.of(self.sample.picture if self.is_remote else self.pixels, self.scene.size)
+
+    def follows(self, other: Shot) -> bool:
+        """Return whether no cut lies between an earlier shot and this one."""
+        if self.time - other.time > MAX_GAP or self.scene != other.scene:
+            return False
+        cosine = unit(self.sample.vector) @ unit(other.sample.vector)
+        ours, theirs = _thumbnail(self.sample.picture), _thumbnail(other.sample.picture)
+        # The added 1 keeps two flat pictures from being compared by their noise.
+        correlation = (np.mean(ours * theirs) + 1) / (ours.std() * theirs.std() + 1)
+        return bool(cosine >= MIN_COSINE and correlation >= MIN_CORRELATION)
+
+    def to_frame(self, region: Region) -> Region:
+        """Return the part of a region that lies in the scene, in the camera's pixels."""
+        part = region.within(self.scene.size)
+        return replace(part, x=part.x + self.scene.x, y=part.y + self.scene.y)
+
+
+def _thumbnail(picture: Pixels) -> np.ndarray:
+    small = cv2.resize(picture, THUMBNAIL, interpolation=cv2.INTER_AREA).astype(np.float32)
+    return np.asarray(small - small.mean((0, 1)))

@@ -1,0 +1,173 @@
+"""Answers for a camera's frames: thorough searches a few times a second, and tracking between."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from lpart_ros.learner import Learner
+from lpart_ros.memory import Prediction
+from lpart_ros.recognition.pictures.closeups import Picture
+from lpart_ros.recognition.pictures.gallery import Gallery
+from lpart_ros.recognition.pictures.masks import Mask
+from lpart_ros.recognition.pictures.recognition import PictureRecognition, proposed_names
+from lpart_ros.recognition.pictures.search import Findings, revisit, search
+from lpart_ros.recognition.records import Sample
+from lpart_ros.sensors.images import FrameDecoder, Region
+from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.settings import Settings
+from lpart_ros.stream.events import CameraEvents
+from lpart_ros.stream.feeds import Observation
+from lpart_ros.stream.flow import Grey
+from lpart_ros.stream.following import LabelFollower
+from lpart_ros.stream.outcomes import Found, Outcome, Seen, Thing
+from lpart_ros.stream.shots import Shot
+from lpart_ros.stream.tracking import Track, Tracker
+
+
+@dataclass
+class _Search:
+    """A search of one frame."""
+
+    shot: Shot
+    gallery: Gallery
+    findings: Future[Findings]
+    places: dict[Track, Mask]
+    """Where the tracks were in that frame."""
+    frames: list[Grey] = field(default_factory=list)
+    """That frame and those since."""
+
+
+class Watcher:
+    """A search that begins at time t takes effect at t + D, and the tracker carries it forward.
+
+    D is 1 / `search_rate`. The search runs in another thread, and a frame waits for it if it is
+    late, so the answers do not depend on the machine. After a cut, a gap of over D or a change to
+    the labels, a frame waits for its own search.
+    """
+
+    def __init__(
+        self, learner: Learner, recognition: PictureRecognition, decoder: FrameDecoder | None
+    ) -> None:
+        self._learner, self._recognition, self._decoder = learner, recognition, decoder
+        self._tracker, self._worker = Tracker(), ThreadPoolExecutor(1)
+        self.follower, self.events = LabelFollower(learner), CameraEvents()
+        self.shot: Shot | None = None
+        """The latest frame."""
+        self._running: _Search | None = None
+        self._done: _Search | None = None
+        self._delay = 0
+
+    def tune(self, settings: Settings) -> None:
+        """Take the settings that can change while it runs."""
+        self._delay, self._done = round(SECOND / settings.search_rate), None
+        self.events.tune(settings.events)
+
+    def see(self, observation: Observation, sample: Sample) -> tuple[Seen, Iterator[Outcome]]:
+        """Return a frame's answer and, to be taken after it, its things and events."""
+        self._learner.catch_up()
+        recognition, last = self._recognition, self.shot
+        shot = self.shot = Shot.of(observation, sample, self._decoder, last)
+        if last and not shot.follows(last):
+            self._tracker.cut()
+            self.follower.cut()
+            last = None
+        proposal = recognition.propose(sample)
+        findings, searched = self._advance(shot, last, proposal)
+
+        tracks = [t for t in self._tracker.visible if t.mask.region.meets(shot.scene.size)]
+        sure = [(t.mask.region, t.prediction) for t in tracks if t.prediction.certain]
+        best, scene = recognition.answer(proposal, findings, sure, shot.scene)
+        things = [self._thing(shot, track) for track in tracks]
+        seen = Seen(sample, best)
+
+        def outcomes() -> Iterator[Outcome]:
+            yield Found(sample.stamp, sample.frame_id, shot.size, things)
+            yield from self.events.see(seen, scene, things, searched and searched.sample)
+            if searched:
+                self.follower.see(searched, tracks, recognition.gallery)
+
+        return seen, outcomes()
+
+    def _advance(
+        self, shot: Shot, last: Shot | None, proposal: Prediction
+    ) -> tuple[Findings, Shot | None]:
+        """Track into a frame. Return the findings in effect, and their shot if they are new."""
+        gallery, done, running = self._recognition.gallery, self._done, self._running
+        lost = self._tracker.move(last.grey, shot.grey) if last and self._tracker.visible else []
+        if not (last and done and done.gallery is gallery and shot.time - last.time <= self._delay):
+            if running:
+                running.findings.cancel()
+            running = self._begin(shot, proposal, lost)
+        elif running and shot.time - running.shot.time >= self._delay:
+            self._note(running, shot)
+        else:
+            self._recover(shot, lost)
+            if running:
+                self._note(running, shot)
+            else:
+                self._begin_next(shot, proposal)
+            return done.findings.result(), None
+
+        self._done, self._running = None, None  # In case the search fails.
+        findings, settings = running.findings.result(), self._recognition.settings
+        since = running.places, running.frames, running.shot.time
+        self._recover(shot, self._tracker.update(findings.things, *since, settings))
+        self._done = running
+        if running.shot is not shot:
+            self._begin_next(shot, proposal)
+        return findings, running.shot
+
+    def _begin_next(self, shot: Shot, proposal: Prediction) -> None:
+        if shot.observation.has_frame:
+            self._running = self._begin(shot, proposal)
+
+    def _begin(self, shot: Shot, proposal: Prediction, lost: Sequence[Track] = ()) -> _Search:
+        """Start a search. A view that has not changed is not searched again."""
+        recognition, done = self._recognition, self._done
+        gallery, settings = recognition.gallery, recognition.settings
+        expected = self._places(shot, [*self._tracker.visible, *lost])
+
+        def work() -> Findings:
+            if not (gallery.scenes or gallery.things):
+                return Findings()
+            picture = Picture(shot.pixels, recognition.encoder)
+            return search(picture, gallery, settings, proposed_names(proposal), expected)
+
+        is_same = done and np.array_equal(done.shot.sample.vector, shot.sample.vector)
+        is_known = is_same and done and done.gallery is gallery
+        findings = done.findings if done and is_known else self._worker.submit(work)
+        begun = _Search(shot, gallery, findings, {t: t.mask for t in self._tracker.tracks})
+        self._note(begun, shot)
+        return begun
+
+    @staticmethod
+    def _note(running: _Search, shot: Shot) -> None:
+        if running.gallery.things:
+            running.frames.append(shot.grey)
+
+    def _recover(self, shot: Shot, lost: Sequence[Track]) -> None:
+        """Look closely for the things that the optical flow has lost, as it does in a blur."""
+        recognition = self._recognition
+        for track in lost:
+            if places := self._places(shot, [track]):
+                picture, gallery = Picture(shot.pixels, recognition.encoder), recognition.gallery
+                found = revisit(picture, gallery, places)[0].judged(gallery, recognition.settings)
+                self._tracker.recover(track, found, recognition.settings)
+
+    def _places(self, shot: Shot, tracks: Sequence[Track]) -> list[tuple[str, Region]]:
+        gallery, size = self._recognition.gallery, shot.scene.size
+        return [
+            (track.name, track.mask.region.within(size))
+            for track in tracks
+            if gallery.is_thing(track.name) and track.mask.region.meets(size)
+        ]
+
+    def _thing(self, shot: Shot, track: Track) -> Thing:
+        box, prediction = track.mask.region, self._recognition.completed(track.prediction)
+        placed = replace(box, x=box.x + shot.scene.x, y=box.y + shot.scene.y)
+        mask = replace(track.mask, region=placed)
+        return Thing(shot.to_frame(box), prediction, id=track.id, mask=mask)
