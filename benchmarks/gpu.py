@@ -40,8 +40,8 @@ def report(job: str, ours: float, eager: float) -> None:
     print(f"| {job} | {ours:.2f} | {eager:.2f} | {eager / ours:.1f}× |", flush=True)
 
 
-def trunk(kind: str) -> None:
-    """Time a default trunk from a picture to its vectors on the host."""
+def backbone(kind: str) -> None:
+    """Time a default backbone from a picture to its vectors on the host."""
     encoder = load_encoder(load_preset("default"), kind)
     files = ModelFiles.find(encoder.name)
     network = load_network(files, encoder.input, fused=True)
@@ -92,8 +92,8 @@ def main() -> None:
         tail, whole = np.percentile(ours[:, 0], 99), ours[:, 1].mean()
         job = f"{size[0]}×{size[1]} {form} to its answer (p99 {tail:.1f}; learnt: mean {whole:.1f})"
         report(job, np.median(ours[:, 0]), np.median(eager[:, 0]))
-    trunk("image")
-    trunk("sound")
+    backbone("image")
+    backbone("sound")
     vae()
 
 

@@ -1,4 +1,4 @@
-"""The peer: what one would write in an afternoon, from the same trunk at 224 px and a kNN."""
+"""The peer: what one would write in an afternoon, from the same backbone at 224 px and a kNN."""
 
 from __future__ import annotations
 
@@ -14,14 +14,14 @@ MEAN, DEVIATION = 255 * np.float32([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 
 
 def load_model() -> Any:
-    """Return the trunk as transformers gives it."""
+    """Return the backbone as transformers gives it."""
     from transformers import AutoModel
 
     return AutoModel.from_pretrained(MODEL, local_files_only=True).eval()
 
 
 def export(path: Path) -> Path:
-    """Write the trunk for ONNX Runtime, in float."""
+    """Write the backbone for ONNX Runtime, in float."""
     import torch
 
     example = torch.zeros(1, 3, SIDE, SIDE)
@@ -30,7 +30,7 @@ def export(path: Path) -> Path:
 
 
 class Plain:
-    """Runs the trunk in eager PyTorch or, given a file, in ONNX Runtime."""
+    """Runs the backbone in eager PyTorch or, given a file, in ONNX Runtime."""
 
     def __init__(self, onnx: str = "", device: str = "cpu") -> None:
         if onnx:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import rclpy
 from footage import frames, serialised
-from lpart_msgs.msg import Prediction
+from lpart_msgs.msg import Prediction, Taught
 from rclpy.executors import SingleThreadedExecutor
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import String
@@ -38,7 +38,7 @@ def join_ros(stock: bool = False) -> None:
 
 def node_command(**parameters: object) -> list[object]:
     """Return the command that starts our node, up to its ROS arguments' end."""
-    parameters |= {"state_dir": "temporary"}
+    parameters = {"state_dir": "temporary"} | parameters
     words = [word for item in parameters.items() for word in ("-p", "{}:={}".format(*item))]
     return [BIN / "camera_learner", "--ros-args", *words]
 
@@ -65,6 +65,8 @@ class Rig:
         )
         self._executor.add_node(self._node)
         self._node.create_subscription(Prediction, "camera_learner/prediction", self._note, 1000)
+        self._taught: list[Taught] = []
+        self._node.create_subscription(Taught, "camera_learner/taught", self._taught.append, 1000)
         self._camera = self._node.create_publisher(
             Image if form == "raw" else CompressedImage, "image", 5
         )
@@ -81,8 +83,8 @@ class Rig:
         while not self._latencies:
             if self._camera.get_subscription_count():
                 self._send(frame)
-            self._spin(0.05)
-        self._spin(1)
+            self.spin(0.05)
+        self.spin(1)
 
     def show(self, frame: bytes, name: str | None = None) -> float:
         """Send a frame, and return how long its answer took. Then name it."""
@@ -93,18 +95,39 @@ class Rig:
                 print("a frame was lost, and is sent again", file=sys.stderr)
                 stamp = self._send(frame)
         if name:
-            self._teacher.publish(String(data=name))
-            self._spin(0.1)
+            self.label(name)
+            self.spin(0.1)
         return self._latencies[stamp]
+
+    def label(self, name: str) -> None:
+        """Name the newest frame."""
+        self._teacher.publish(String(data=name))
+
+    def teach(self, name: str) -> float:
+        """Name the newest frame, and return how long the acknowledgement took."""
+        start, count = time.perf_counter(), len(self._taught)
+        self.label(name)
+        while len(self._taught) == count:
+            self._step(1)
+        if self._taught[-1].error:
+            sys.exit(f"a label was refused: {self._taught[-1].error}")
+        return time.perf_counter() - start
+
+    def kill(self) -> set[str]:
+        """Kill the node, and return the ids of the labels that it had acknowledged."""
+        self._process.kill()
+        for _ in range(20):
+            self._executor.spin_once(timeout_sec=0.005)
+        return {taught.id for taught in self._taught if taught.id}
 
     def stream(self, frames: Sequence[bytes], rate: float, rest: float = 0.5) -> list[float]:
         """Send frames at a steady rate, and return how long the answers took that came."""
         self._latencies.clear()
         start = time.perf_counter()
         for number, frame in enumerate(frames):
-            self._spin(start + number / rate - time.perf_counter())
+            self.spin(start + number / rate - time.perf_counter())
             self._send(frame)
-        self._spin(rest)
+        self.spin(rest)
         return list(self._latencies.values())
 
     def close(self) -> None:
@@ -126,7 +149,8 @@ class Rig:
         stamp = nanoseconds(answer.header.stamp)
         self._latencies[stamp] = (time.time_ns() - stamp) / SECOND
 
-    def _spin(self, seconds: float) -> None:
+    def spin(self, seconds: float) -> None:
+        """Take answers for so long."""
         end = time.perf_counter() + seconds
         self._step(0)
         while (left := end - time.perf_counter()) > 0:

@@ -29,6 +29,8 @@ from lpart_ros.state.relearning import relearn
 from lpart_ros.state.rows import no_label
 from lpart_ros.state.saver import Saver
 
+RETRY = 10  # Seconds between two tries to write a deleted state again.
+
 log = logging.getLogger(__name__)
 
 
@@ -227,7 +229,9 @@ class Learner:
         if self._saver.is_busy:
             return
         self._finish_saving()
-        if time.monotonic() >= self._due or (self._is_deleted() and not self.fault):
+        if self._is_deleted():
+            self._due = min(self._due, time.monotonic() + RETRY * bool(self.fault))
+        if time.monotonic() >= self._due:
             self._due = time.monotonic() + self._interval
             self._try_saving()
 
@@ -373,7 +377,7 @@ class Learner:
         """Wait for a save that is under way, and return why it failed, if it did."""
         if (fault := self._saver.finish()) is None:
             return ""
-        self.fault, self._loaded = "", self.store.snapshot_version()
+        self.fault, self._loaded = "", self.store.snapshot_version() or self._loaded
         if fault:
             self._checkpoint.is_changed = True
             self._fail(fault)

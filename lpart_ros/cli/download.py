@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "encoders",
         nargs="*",
         metavar="ENCODER",
-        help="image, sound, a hub name, or a file that needs a trunk (default: image sound)",
+        help="image, sound, a hub name, or a file that needs a backbone (default: image sound)",
     )
     options.add_settings(parser, shortcuts=("device",))
 

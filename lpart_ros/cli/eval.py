@@ -52,7 +52,7 @@ def main(args: Namespace) -> None:
     if not args.truth:
         options.refuse(args, ("state", "frozen"), "there is no --truth to score against")
     else:
-        options.refuse(args, ["report"], "the verdict on --truth is its own report")
+        options.refuse(args, ["report"], "--truth gives its own report")
         options.refuse(args, ("jobs", "cluster"), "with --truth a bag is played once")
     if args.report:
         _check_report(args.report)
@@ -114,13 +114,13 @@ def _report(result: dict[str, Any], report_data: ReportData, path: Path) -> None
 
 
 def _score_against_truth(bag: Bag, settings: Settings, args: Namespace) -> None:
-    from lpart_ros.evaluation.bag_evaluation import rehearse
+    from lpart_ros.evaluation.bag_evaluation import evaluate_on_truth
 
     if args.labels is not None or args.trials > 1:
         raise SettingError(
             "with --truth a bag is played once, whole; leave out --labels and --trials"
         )
-    result = rehearse(bag, bag.read_spans(args.truth), settings, args.state, progress=True)
+    result = evaluate_on_truth(bag, bag.read_spans(args.truth), settings, args.state, progress=True)
     if args.json:
         print(json.dumps({"source": args.source, "preset": args.preset, **result}))
         return

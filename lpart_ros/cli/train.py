@@ -46,7 +46,7 @@ def main(args: Namespace) -> None:
     if not os.access(out.parent, os.W_OK):
         raise SettingError(f"{out.parent} cannot be written to; choose another folder")
 
-    encoder, pictures = (_on_pictures if args.trunk is None else _over_trunk)(args, settings)
+    encoder, pictures = (_on_pictures if args.trunk is None else _over_backbone)(args, settings)
     encoder.save(out)
     print(
         f"{out}: {encoder.input.kind} encoder {encoder.identity}, trained on {encoder.hardware} "
@@ -61,7 +61,7 @@ def _on_pictures(args: Namespace, settings: Settings) -> tuple[Vae, int]:
     return fit_encoder(examples, settings, args.seed, progress=True), len(examples.pictures)
 
 
-def _over_trunk(args: Namespace, settings: Settings) -> tuple[BackboneVae, int]:
+def _over_backbone(args: Namespace, settings: Settings) -> tuple[BackboneVae, int]:
     from lpart_ros.encoders import load_encoder
     from lpart_ros.encoders.backbone_vae import BackboneVae
     from lpart_ros.sources.bags import Bag
@@ -69,16 +69,19 @@ def _over_trunk(args: Namespace, settings: Settings) -> tuple[BackboneVae, int]:
     from lpart_ros.sources.datasets.pictures import encode_split
 
     if args.labels:
-        raise SettingError("a VAE over a trunk is trained with no labels; leave out --labels")
+        raise SettingError("a VAE over a backbone is trained with no labels; leave out --labels")
     source = options.open_source(args, settings)
-    trunk = load_encoder(replace(settings, encoder=args.trunk), source.kind)
-    if not trunk.name:
-        raise SettingError(f"{args.trunk} is no trunk; give --trunk a hub name or a model's folder")
+    backbone = load_encoder(replace(settings, encoder=args.trunk), source.kind)
+    if not backbone.name:
+        raise SettingError(
+            f"{args.trunk} is no backbone; give --trunk a hub name or a model's folder"
+        )
     if isinstance(source, Bag):
-        vectors = bag_vectors(source, trunk, settings, progress=True)
+        vectors = bag_vectors(source, backbone, settings, progress=True)
     else:
-        vectors = encode_split(source.train, trunk, settings, progress=True)
-    return BackboneVae.fit(trunk, vectors, settings.train, args.seed, progress=True), len(vectors)
+        vectors = encode_split(source.train, backbone, settings, progress=True)
+    encoder = BackboneVae.fit(backbone, vectors, settings.train, args.seed, progress=True)
+    return encoder, len(vectors)
 
 
 def _examples(args: Namespace, settings: Settings) -> Examples:

@@ -43,6 +43,7 @@ class Robots(Protocol):
 
 CORRECTIONS = {
     "undo": ("std_srvs/srv/Trigger", ()),
+    "redo": ("std_srvs/srv/Trigger", ()),
     "remove_label": ("lpart_msgs/srv/RemoveLabel", ("id",)),
     "rename_class": ("lpart_msgs/srv/RenameClass", ("label", "to")),
     "forget_class": ("lpart_msgs/srv/ForgetClass", ("label",)),

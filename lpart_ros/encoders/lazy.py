@@ -9,7 +9,7 @@ from lpart_ros.arrays import Pixels
 from lpart_ros.encoders import load_encoder
 from lpart_ros.encoders.inputs import Signal, default_input, restore_input
 from lpart_ros.encoders.protocol import Embedding, Encoder, EncoderSpec, Outputs
-from lpart_ros.errors import SettingError
+from lpart_ros.errors import InputError, SettingError
 from lpart_ros.sensors.images import Size
 from lpart_ros.settings import Settings
 
@@ -34,7 +34,10 @@ class LazyEncoder(Encoder):
 
     @cached_property
     def _encoder(self) -> Encoder:
-        encoder = load_encoder(self._settings, self.input.kind)
+        try:
+            encoder = load_encoder(self._settings, self.input.kind)
+        except InputError as error:  # That would pass for the fault of one label.
+            raise SettingError(str(error)) from None
         if encoder.identity != self.identity:
             raise SettingError(
                 f"the encoder {self._settings.encoder} is {encoder.identity} here, and not "

@@ -34,7 +34,7 @@ SAME = 4  # Grey levels by which compression may change a picture, on average.
 log = logging.getLogger(__name__)
 
 
-def rehearse(
+def evaluate_on_truth(
     bag: Bag, truth: Sequence[Span], settings: Settings, state: Path | None, progress: bool = False
 ) -> dict[str, Any]:
     """Return `EventMetrics.result`, and for a truth with boxes `FindMetrics.result` as `finds`.
@@ -50,7 +50,7 @@ def rehearse(
     learner.detach()
     learner.tune(settings)
     known, count = _TaughtSamples(learner), len(learner.labels)
-    verdict, clock = EventMetrics(truth, bag.kind == "sound"), Clock(bag.start)
+    metrics, clock = EventMetrics(truth, bag.kind == "sound"), Clock(bag.start)
     messages = (
         m for m in progress_bar(bag, "playing", progress) if settings.learn or not m.is_label
     )
@@ -59,22 +59,22 @@ def rehearse(
     for outcome in play(messages, pipeline, clock):
         if isinstance(outcome, Seen):
             sample, time = outcome.sample, clock.time(outcome.sample.stamp)
-            verdict.see(time, outcome.prediction)
+            metrics.see(time, outcome.prediction)
             finds.see(time)
             # The state may have been taught on this very recording.
             for label_id in known.labels_of(sample):
-                verdict.taught(met.setdefault(label_id, time), time)
+                metrics.taught(met.setdefault(label_id, time), time)
                 finds.taught(met[label_id], time)
         elif isinstance(outcome, Found) and has_boxes:
             finds.see(clock.time(outcome.stamp), outcome.things)
         elif isinstance(outcome, Event) and (sighting := clock.sighting(outcome)):
-            verdict.sight(sighting)
+            metrics.sight(sighting)
         elif isinstance(outcome, Taught) and not outcome.error:
             last, count = clock.time(outcome.stamp + outcome.duration), count + 1
-            verdict.taught(last - outcome.duration, last)
+            metrics.taught(last - outcome.duration, last)
             finds.taught(last - outcome.duration, last)
 
-    result = verdict.result(clock.first or 0, clock.now)
+    result = metrics.result(clock.first or 0, clock.now)
     if has_boxes:
         result["finds"] = finds.result()
     if result["left_out"] == len(truth) and not (has_boxes and result["finds"]["boxes"]):

@@ -38,7 +38,7 @@ class Plan:
 def evaluate_dataset(
     dataset: Dataset, settings: Settings, plan: Plan, workers: Workers, watch: bool = False
 ) -> tuple[list[Score], ReportData | None]:
-    """Return one score a seed and, with `watch`, the first trial's report_data."""
+    """Return one score a seed and, with `watch`, the first trial's data for a report."""
     dataset = dataset.with_test()
     data = _read(dataset, settings, plan)
     trials = [
@@ -51,7 +51,7 @@ def evaluate_dataset(
 
 
 def _read(dataset: Dataset, settings: Settings, plan: Plan) -> Bench | Splits:
-    """Return what the trials share: vectors, or pictures if the stream trains each its encoder."""
+    """Return what the trials share: vectors, or pictures if each trial trains its own encoder."""
     is_arlet = settings.encoder == ARLET
     fixed = load_encoder(settings, dataset.kind) if settings.encoder not in ("", ARLET) else None
     if plan.encoder_labels and (fixed or (is_arlet and plan.encoder_labels != "stream")):

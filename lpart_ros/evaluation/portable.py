@@ -15,15 +15,15 @@ from lpart_ros.settings import Settings
 
 @dataclass
 class PortableEncoder:
-    """Pickles a trained encoder as its file, and a trunk as its name. A process loads it once."""
+    """Pickles a trained encoder as its file, and a backbone as its name. Each is loaded once."""
 
     encoder: Encoder | None
     settings: Settings
-    _parcel: tuple[str, str | bytes] = field(default=("", ""), repr=False)
+    _packed: tuple[str, str | bytes] = field(default=("", ""), repr=False)
 
     def get(self) -> Encoder:
         """Return the encoder."""
-        return self.encoder or _unpack(*self._parcel, self.settings)
+        return self.encoder or _unpack(*self._packed, self.settings)
 
     def __reduce__(self) -> tuple[Any, ...]:
         encoder = self.get()
@@ -44,6 +44,6 @@ def _unpack(identity: str, packed: str | bytes, settings: Settings) -> Encoder:
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, "encoder")).write_bytes(packed)
             return open_encoder(str(path), settings)
-    if (trunk := open_encoder(packed, settings)).identity != identity:
+    if (backbone := open_encoder(packed, settings)).identity != identity:
         raise InputError(f"its {packed} has other weights than the client's; copy those there")
-    return trunk
+    return backbone

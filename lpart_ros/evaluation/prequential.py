@@ -30,7 +30,7 @@ from lpart_ros.sources.bags.storage import METADATA, bag_files
 from lpart_ros.stream.pipeline import Pipeline
 
 
-class _Examined(Learner):
+class _PrequentialLearner(Learner):
     """A learner that scores every label first, and is then taught some of them."""
 
     def __init__(
@@ -43,8 +43,8 @@ class _Examined(Learner):
         self.predictions: list[Prediction] = []
         self.truths: list[str] = []
         self._pictures: list[Pixels] = []
-        self._rivals = baselines() if is_watched else {}
-        self._guesses: dict[str, list[Prediction]] = {name: [] for name in self._rivals}
+        self._baselines = baselines() if is_watched else {}
+        self._guesses: dict[str, list[Prediction]] = {name: [] for name in self._baselines}
         self.samples = self.given = self.taught = 0
 
     def predict(self, sample: Sample) -> Prediction:
@@ -75,9 +75,9 @@ class _Examined(Learner):
             (typical,) = diverse(fair, 1)
             self.predictions.append(self._before[typical][0])
             self.truths.append(text)
-            for name, rival in self._rivals.items():
-                self._guesses[name] += rival.predict_many(typical.vector[None])
-            if self._rivals:
+            for name, baseline in self._baselines.items():
+                self._guesses[name] += baseline.predict_many(typical.vector[None])
+            if self._baselines:
                 self._pictures.append(typical.picture[::-1] if typical.sound else typical.picture)
         self.given += 1
         if not next(self._passes, True):
@@ -85,9 +85,9 @@ class _Examined(Learner):
         for sample in samples:
             self._taught_at.setdefault(sample, self.taught)
         self.taught += 1
-        for rival in self._rivals.values():
+        for baseline in self._baselines.values():
             vectors = np.array([sample.vector for sample in diverse(samples)])
-            rival.learn_many(vectors, [text] * len(vectors))
+            baseline.learn_many(vectors, [text] * len(vectors))
         return super().teach(samples, text, captures, robot)
 
     def report_data(self) -> ReportData:
@@ -102,7 +102,7 @@ class _Examined(Learner):
 
 
 @dataclass(frozen=True)
-class _Course:
+class _Experiment:
     """What a bag's trials share. The bag's files stay where they are."""
 
     bag: Bag
@@ -113,21 +113,23 @@ class _Course:
 
     def play(
         self, passes: Iterable[bool], seed: int, watch: bool, progress: bool
-    ) -> tuple[Score, _Examined]:
+    ) -> tuple[Score, _PrequentialLearner]:
         """Run one trial, in which the labels that `passes` refuses are not taught."""
         bag, settings = self.bag, self.settings
         if _sizes(bag) != self.sizes:
             raise InputError(f"it lacks the bag {bag.path}, or has another; copy it to that path")
         encoder = self.encoder.get() if self.encoder else build_encoder(settings, bag.kind, seed)
         use_one_thread()
-        exam = _Examined(encoder, settings, iter(passes), watch)
-        pipeline = Pipeline(exam, settings, bag.topic)
+        learner = _PrequentialLearner(encoder, settings, iter(passes), watch)
+        pipeline = Pipeline(learner, settings, bag.topic)
         for _ in play(progress_bar(bag, "playing", progress), pipeline):
             pass
-        if not exam.truths:
+        if not learner.truths:
             raise InputError(f"no label in {bag.path} matches a sample, so nothing can be scored")
-        counts = {"nodes": len(exam.memory), "encoder_labels": encoder.labels}
-        return Score.of(exam.predictions, exam.truths, stream_labels=exam.taught, **counts), exam
+        counts = {"nodes": len(learner.memory), "encoder_labels": encoder.labels}
+        return Score.of(
+            learner.predictions, learner.truths, stream_labels=learner.taught, **counts
+        ), learner
 
 
 def evaluate_bag(
@@ -145,26 +147,28 @@ def evaluate_bag(
     """
     if not bag.label_count:
         raise InputError(f"{bag.path} has no labels to score; give --label-topic or --label-file")
-    course = _Course(bag, _sizes(bag), settings, _encoder(bag, settings, seeds[0]))
-    ((whole, exam),) = Workers().map([partial(course.play, (), seeds[0], watch, progress=True)])
-    limit = exam.given if rate is None else round(rate * exam.samples)
+    experiment = _Experiment(bag, _sizes(bag), settings, _encoder(bag, settings, seeds[0]))
+    ((whole, learner),) = Workers().map(
+        [partial(experiment.play, (), seeds[0], watch, progress=True)]
+    )
+    limit = learner.given if rate is None else round(rate * learner.samples)
     trials = {}
     for seed in seeds:
-        passes = np.random.default_rng(seed).permutation(exam.given) < limit
+        passes = np.random.default_rng(seed).permutation(learner.given) < limit
         if not passes.all() or (seed != seeds[0] and settings.encoder == ARLET):
             is_watched = watch and seed == seeds[0]
-            trials[seed] = partial(_trial, course, passes, seed, is_watched, workers.is_serial)
+            trials[seed] = partial(_trial, experiment, passes, seed, is_watched, workers.is_serial)
     played = dict(zip(trials, workers.map(list(trials.values()), progress=True), strict=True))
-    same = whole, exam.report_data() if watch else None
+    same = whole, learner.report_data() if watch else None
     scores, (report_data, *_) = zip(*(played.get(seed, same) for seed in seeds), strict=True)
     return list(scores), report_data
 
 
 def _trial(
-    course: _Course, passes: Iterable[bool], seed: int, watch: bool, progress: bool
+    experiment: _Experiment, passes: Iterable[bool], seed: int, watch: bool, progress: bool
 ) -> tuple[Score, ReportData | None]:
-    score, exam = course.play(passes, seed, watch, progress)
-    return score, exam.report_data() if watch else None
+    score, learner = experiment.play(passes, seed, watch, progress)
+    return score, learner.report_data() if watch else None
 
 
 def _encoder(bag: Bag, settings: Settings, seed: int) -> PortableEncoder | None:

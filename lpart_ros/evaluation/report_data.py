@@ -51,7 +51,7 @@ class ReportData:
 
 
 def baselines() -> dict[str, Model]:
-    """Return the rivals on the same vectors and labels."""
+    """Return the baselines on the same vectors and labels."""
     return {"nearest class mean": NearestMean(), "nearest neighbour": NearestNeighbour()}
 
 

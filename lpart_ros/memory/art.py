@@ -164,9 +164,9 @@ class ArtMemory(CheckedMemory):
         self._ids, self._next_id = np.append(self._ids, fresh), self._next_id + len(fresh)
 
     def _evict(self) -> None:
-        """Drop the oldest sixteenth: nodes with no label first, and never a class's best."""
+        """Evict the oldest 1/16 of the nodes, unlabelled first. Each class keeps its strongest."""
         worth = (self.density.labels > 0).astype(int)
-        worth[self.density.traces()] = 2
+        worth[self.density.strongest()] = 2
         doomed = np.argsort(worth, kind="stable")[: self._nodes // 16]
         kept = np.delete(np.arange(self._nodes), doomed[worth[doomed] < 2])
         self.weights[:, : len(kept)] = self.weights[:, kept]

@@ -77,8 +77,8 @@ class LabelDensity:
         """Rename or merge classes."""
         self._regroup({name: names.get(name, name) for name in self.classes})
 
-    def traces(self) -> Indices:
-        """Return the node that speaks best for each class."""
+    def strongest(self) -> Indices:
+        """Return each class's strongest node."""
         strength = self.taught**2 / np.maximum(self.labels, 1)[:, None]
         return np.asarray(strength.argmax(0)[self.taught.any(0)])
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lpart_ros.arrays import Tree
-from lpart_ros.errors import LpartError, one_line
+from lpart_ros.errors import InputError, LpartError, one_line
 from lpart_ros.recognition.protocol import Part, Recognition
 from lpart_ros.recognition.records import LabelInfo, LabelRecord
 from lpart_ros.state.database import FORMAT
@@ -148,5 +148,5 @@ def _skipping(label_id: str, name: str) -> Iterator[None]:
     """One damaged label must not cost the others."""
     try:
         yield
-    except LpartError as error:
+    except InputError as error:
         log.warning("the label %s of %r cannot be used: %s", label_id, name, one_line(error))

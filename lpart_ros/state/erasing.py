@@ -53,7 +53,7 @@ def clean_snapshot(folder: Path, labels: Collection[str]) -> None:
 
 def clean_backups(folder: Path, times: Collection[float]) -> None:
     """Erase the labels that were given at these times from each backup, whatever its format."""
-    for partial in folder.glob(f"{BACKUPS}/*/{STAGING}"):
+    for partial in list(folder.glob(f"{BACKUPS}/*/{STAGING}*")):
         clear_leftovers(partial.parent)
     for path in folder.glob(f"{BACKUPS}/*/{LABELS}"):
         with closing(database.open_database(path, write=True, check=False)) as backup:

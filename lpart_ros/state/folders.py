@@ -17,8 +17,8 @@ from lpart_ros.errors import StateError
 from lpart_ros.files import sync
 
 LABELS, MEMORY, BACKUPS = "labels.sqlite", "memory.safetensors", "backups"
-STAGING = ".lpart-partial"
-"""The folder in which files are written, before they take their place."""
+STAGING, SAVING = ".lpart-partial", ".lpart-partial-save"
+"""Where files are written before they take their place. The second is for snapshots."""
 LEFTOVER = re.compile(r"\.(labels\.sqlite|memory\.safetensors)\.\d+\.partial(-journal)?")
 
 
@@ -47,19 +47,20 @@ def lock(folder: Path) -> int:
 
 def clear_leftovers(folder: Path) -> None:
     """Delete the partial files of a writer that was killed, and nothing else."""
-    shutil.rmtree(folder / STAGING, ignore_errors=True)
+    for name in (STAGING, SAVING):
+        shutil.rmtree(folder / name, ignore_errors=True)
     for path in folder.iterdir():
         if LEFTOVER.fullmatch(path.name):
             path.unlink()
 
 
 @contextmanager
-def staging(folder: Path) -> Iterator[Path]:
+def staging(folder: Path, within: str = STAGING) -> Iterator[Path]:
     """Give a folder to fill with a state's files, which then move into this one.
 
     The labels move last, and a folder without them does not open as a state.
     """
-    (partial := folder / STAGING).mkdir(0o700, exist_ok=True)
+    (partial := folder / within).mkdir(0o700, exist_ok=True)
     try:
         yield partial
         for name in (MEMORY, LABELS):

@@ -16,7 +16,7 @@ from lpart_ros.errors import StateError, one_line
 from lpart_ros.memory import Memory, build_memory
 from lpart_ros.recognition.vectors import MEMORY_PART
 from lpart_ros.settings import Settings
-from lpart_ros.state.folders import MEMORY, staging
+from lpart_ros.state.folders import MEMORY, SAVING, staging
 
 ARRAY = "$array"
 
@@ -33,7 +33,9 @@ def write_snapshot(folder: Path, tree: Tree) -> None:
     text = json.dumps(tree, default=set_aside)
     metadata = {"tree": text, "checksum": _checksum(text, arrays)}
     try:
-        with staging(folder) as partial:  # Unlike `save`, `save_file` lets other threads run.
+        with staging(
+            folder, SAVING
+        ) as partial:  # Unlike `save`, `save_file` lets other threads run.
             safetensors.numpy.save_file(arrays, partial / MEMORY, metadata)
     except safetensors.SafetensorError as error:
         raise OSError(f"{folder / MEMORY} cannot be written: {one_line(error)}") from None

@@ -173,24 +173,24 @@ def test_merged_exemplars_keep_each_class_mean(labels):
 
 @settings(max_examples=15)
 @given(seed=st.integers(0, 99), cut=st.integers(0, 30))
-def test_the_readout_is_kernel_ridge_regression_however_it_was_built(seed, cut):
+def test_the_ridge_is_kernel_ridge_regression_however_it_was_built(seed, cut):
     world, chosen = World(seed), GraphSettings(balance=0)
     means = world.stream(80).astype(np.float32)
     graph = DiffusionGraph.fit(means, np.full((80, 1), -1), chosen)
     taught = [Exemplar(x, "abc"[n % 3], (str(n // 6),)) for n, x in enumerate(means[:30])]
-    readout = KernelRidge(graph, taught[:cut], chosen)
+    ridge = KernelRidge(graph, taught[:cut], chosen)
     for exemplar in taught[cut:]:
-        readout.extend([exemplar])
+        ridge.extend([exemplar])
 
-    evidence, targets = readout.evidence(means), np.eye(3)[np.arange(30) % 3]
-    kernel = readout._kernel(evidence.similarity, evidence.connection)
+    evidence, targets = ridge.evidence(means), np.eye(3)[np.arange(30) % 3]
+    kernel = ridge._kernel(evidence.similarity, evidence.connection)
 
     def fitted(rows):
         system = kernel[rows][:, rows] + RIDGE * np.eye(len(rows))
         return kernel[:, rows] @ np.linalg.solve(system, targets[rows])
 
     assert evidence.votes == pytest.approx(fitted(np.arange(30)), abs=1e-3)
-    assert readout.held_out()[0][:6] == pytest.approx(fitted(np.arange(6, 30))[:6], abs=1e-3)
+    assert ridge.held_out()[0][:6] == pytest.approx(fitted(np.arange(6, 30))[:6], abs=1e-3)
 
 
 def test_the_answers_do_not_depend_on_how_long_a_fit_takes(monkeypatch):

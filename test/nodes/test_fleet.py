@@ -12,7 +12,7 @@ from support.inputs import PERIOD, START, silence, tone
 pytest.importorskip("lpart_msgs.msg", reason="needs ROS 2 (rclpy) and lpart_msgs")
 
 from lpart_msgs.msg import Audio, Event, Label, Prediction, Vector, View
-from lpart_msgs.srv import GetPicture, ListClasses
+from lpart_msgs.srv import ForgetClass, GetPicture, ListClasses
 from sensor_msgs.msg import Image, RegionOfInterest
 from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
@@ -26,13 +26,13 @@ def at(number):
 
 
 def join(probe, learner, camera):
-    """Return a probe that talks to one robot's desk, which opens at its first vector."""
-    desk = copy.copy(probe)
-    desk.camera = probe.publisher(Image, camera)
+    """Return a probe that talks to one robot's topics, which open at its first vector."""
+    client = copy.copy(probe)
+    client.camera = probe.publisher(Image, camera)
     views = probe.collect(View, f"{learner}/view")
-    probe.repeat(desk.camera, frame("blue", at(0)), views)
+    probe.repeat(client.camera, frame("blue", at(0)), views)
     assert (views[0].width > 0, views[0].has_frame) == (True, False)
-    return desk.attach(learner)
+    return client.attach(learner)
 
 
 def test_what_one_robot_is_taught_the_others_know(start, probe, namespace, colour_encoder):
@@ -58,7 +58,8 @@ def test_what_one_robot_is_taught_the_others_know(start, probe, namespace, colou
     assert probe.call(ListClasses, "vector_learner/list_classes").labels == ["lawn"]
     box = Label(label="handle", region=RegionOfInterest(width=5, height=5))
     labels = probe.publisher(Label, "r1/vector_learner/label_stamped")
-    assert "no frame to cut" in one.repeat(labels, box, one.taught).error
+    assert one.repeat(labels, box, one.taught).id
+    assert probe.call(ForgetClass, "r1/vector_learner/forget_class", label="handle").success
 
     odd, camera = copy.copy(probe), probe.publisher(Image, "odd/image")
     probe.until(
@@ -79,9 +80,9 @@ def test_two_learners_share_one_pass_and_survive_any_vector(
     start("vector_learner", remap=["__node:=rooms"], spot=False)
     vectors = probe.collect(Vector, "vectors")
     things, rooms = (join(probe, name, "image") for name in ("objects", "rooms"))
-    for desk, name in ((things, "mug"), (rooms, "kitchen")):
-        desk.show(desk.camera, frame("red", at(1)))
-        desk.teach(name)
+    for client, name in ((things, "mug"), (rooms, "kitchen")):
+        client.show(client.camera, frame("red", at(1)))
+        client.teach(name)
     assert things.show(things.camera, frame("red", at(2))).label == "mug"
     assert probe.until(lambda: rooms.predictions[-1].label) == "kitchen"
 

@@ -14,9 +14,9 @@ from support.keeping import MEMORIES
 
 pytest.importorskip("lpart_msgs.msg", reason="needs ROS 2 (rclpy) and lpart_msgs")
 
-from lpart_msgs.msg import Label, Taught
-from lpart_msgs.srv import ForgetClass, ListClasses, RemoveLabel, RenameClass
-from sensor_msgs.msg import Image
+from lpart_msgs.msg import Label, Taught, Understood
+from lpart_msgs.srv import ForgetClass, ListClasses, ListLabels, RemoveLabel, RenameClass
+from sensor_msgs.msg import Image, RegionOfInterest
 from std_srvs.srv import SetBool, Trigger
 
 from lpart_ros.nodes.messages import header
@@ -46,10 +46,20 @@ def test_a_node_is_corrected_and_restarts_knowing_it(
     assert call(RemoveLabel, "remove_label", id=ids[3]).success
     assert call(RenameClass, "rename_class", label="LAWN", to="grass").success
     assert call(ForgetClass, "forget_class", label="sea").success
+    assert "restored" in call(Trigger, "undo").message
+    assert "removed" in call(Trigger, "redo").message
+    assert "erased 3" in call(Trigger, "purge").message
     failed = call(ForgetClass, "forget_class", label="sea")
     assert (failed.success, failed.message) == (False, "there is no class 'sea'")
     classes = call(ListClasses, "list_classes")
     assert (classes.labels, list(classes.counts)) == (["Tomato", "grass"], [2, 1])
+    box = RegionOfInterest(x_offset=1, width=4, height=5)
+    understood = probe.collect(Understood, "camera_learner/understood")
+    teacher = probe.publisher(Label, "camera_learner/label_stamped")
+    probe.repeat(teacher, Label(header=header(START), label="part", region=box), understood)
+    assert (understood[0].label, understood[0].region) == ("part", box)
+    assert call(ListLabels, "list_labels").regions[2:4] == [RegionOfInterest(), box]
+    assert call(ForgetClass, "forget_class", label="part").success
     assert call(SetBool, "pause", data=True).success
     assert "paused" in probe.teach("late").error
     assert call(SetBool, "pause", data=False).success
@@ -114,7 +124,7 @@ def test_no_acknowledged_label_is_lost_to_kill_9(start, probe, colour_encoder, t
                 end = time.monotonic() + rng.uniform(0, 0.4)
         assert end
         node.stop(signal.SIGKILL)
-        torn += any(path.suffix in (".partial", ".sqlite-journal") for path in state.iterdir())
+        torn += any("partial" in path.name or "journal" in path.name for path in state.iterdir())
         probe.spin(0.1)
         acknowledged = {t.id: t.label for t in taught if t.id and t.label.startswith(memory)}
         assert acknowledged.items() <= {(i, a.name) for i, a in LabelStore(state).labels().items()}

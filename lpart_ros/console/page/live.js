@@ -14,6 +14,7 @@ export class Live {
   constructor(learner) {
     this.query = { learner };
     $("undo").onclick = () => this.correct("undo", {});
+    $("redo").onclick = () => this.correct("redo", {});
     $("find").onclick = () => turn("find", !isOn("find"));
     $("freeze").onclick = () => freeze(!isOn("freeze"));
     this.show(null);
@@ -118,7 +119,6 @@ export class Live {
     fill("classes", rows, (row) => this.classItem(...row, knowledge));
     fill("questions", knowledge.questions.map((question) => [question, names]), (row) => this.questionItem(...row));
     $("blank").hidden = names.length > 0;
-    $("undo").disabled = !names.length;
     $("asking").hidden = !knowledge.questions.length;
   }
 
@@ -128,7 +128,7 @@ export class Live {
       if (to && to !== label) this.correct("rename_class", { label, to });
     };
     const forget = async () => {
-      if (await ask(`Forget “${label}” and all its labels? This cannot be undone.`, "Forget")) this.correct("forget_class", { label });
+      if (await ask(`Forget “${label}” and all its labels? Undo brings them back.`, "Forget")) this.correct("forget_class", { label });
     };
     const samples = ids.map((id) => element("div", { className: "sample" },
       element("img", { src: `/api/picture?${new URLSearchParams({ ...query, id })}`, alt: `Taught as ${label}`, loading: "lazy" }),

@@ -26,7 +26,7 @@ class ClusterBackend(ParallelBackendBase):  # type: ignore[misc]
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(nesting_level=0)
-        self._cluster, self._errand = cluster, _errand()
+        self._cluster, self._serve_locally = cluster, _serve_locally()
         self._shared: dict[int, Any] = {}
 
     def effective_n_jobs(self, n_jobs: int | None) -> int:
@@ -40,7 +40,7 @@ class ClusterBackend(ParallelBackendBase):  # type: ignore[misc]
             whole = wrap_non_picklable_objects(data, keep_wrapper=False)  # rosbags' types, for one.
             self._shared[id(data)] = self._cluster.share(pickle.dumps(whole))
         call = pickle.dumps((index, trial, args, keywords))
-        future = self._cluster.submit(self._errand, VERSION, call, self._shared[id(data)])
+        future = self._cluster.submit(self._serve_locally, VERSION, call, self._shared[id(data)])
         # The callback waits until no batch is being sent, which needs the thread that Ray calls in.
         future.add_done_callback(lambda _: Thread(target=callback, args=[future]).start())
         return future
@@ -65,10 +65,10 @@ class ClusterBackend(ParallelBackendBase):  # type: ignore[misc]
         self._shared.clear()
 
 
-def _errand() -> Callable[[str, bytes, bytes], bytes | str]:
+def _serve_locally() -> Callable[[str, bytes, bytes], bytes | str]:
     """Return `serve` in a local function, which travels as code and not as a name in lpart_ros."""
 
-    def errand(version: str, call: bytes, data: bytes) -> bytes | str:
+    def serve_locally(version: str, call: bytes, data: bytes) -> bytes | str:
         try:
             from lpart_ros.evaluation.parallel.worker_tasks import serve
 
@@ -76,4 +76,4 @@ def _errand() -> Callable[[str, bytes, bytes], bytes | str]:
         except ImportError as error:
             return f"a worker cannot run lpart_ros ({error}); install this version on each"
 
-    return errand
+    return serve_locally

@@ -42,12 +42,12 @@ def connect(address: str) -> Iterator[Cluster]:
             f"--cluster is {address!r}; give tcp://HOST:PORT for Dask, or ray://HOST:PORT for Ray"
         ) from None
 
-    def knock() -> None:  # The engines themselves try again and again.
+    def check_address() -> None:  # The engines themselves would retry for ever.
         socket.create_connection((parts.hostname, parts.port or 0), PATIENCE).close()
 
     with ExitStack() as stack:
         try:
-            cluster = engine(address, knock, stack)
+            cluster = engine(address, check_address, stack)
         except ImportError:
             raise LpartError(f"{address} needs {extra}; run `pip install '.[{extra}]'`") from None
         except Exception as error:  # Each engine has its own errors.
@@ -58,11 +58,11 @@ def connect(address: str) -> Iterator[Cluster]:
         yield cluster
 
 
-def _dask(address: str, knock: Callable[[], None], stack: ExitStack) -> Cluster:
+def _dask(address: str, check_address: Callable[[], None], stack: ExitStack) -> Cluster:
     import dask.config
     from distributed import Client
 
-    knock()
+    check_address()
     for name in ("distributed", "distributed.client"):  # They log tracebacks, even for a Ctrl-C.
         logging.getLogger(name).setLevel(logging.CRITICAL)
     # Data goes as a task, which the scheduler keeps: what is scattered dies with its worker.
@@ -76,10 +76,10 @@ def _dask(address: str, knock: Callable[[], None], stack: ExitStack) -> Cluster:
     return Cluster(partial(client.submit, bytes, pure=False), partial(client.submit, pure=False))
 
 
-def _ray(address: str, knock: Callable[[], None], stack: ExitStack) -> Cluster:
+def _ray(address: str, check_address: Callable[[], None], stack: ExitStack) -> Cluster:
     import ray.util.client.worker  # It needs ray[client].
 
-    knock()
+    check_address()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # It warns of a timeout, and raises it too.
         stack.enter_context(ray.init(address, logging_level=logging.ERROR, log_to_driver=False))

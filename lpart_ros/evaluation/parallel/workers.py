@@ -50,13 +50,13 @@ class Workers:
             return
         finished = self._start(trials)
         try:
-            for result in finished:  # noqa: UP028, since `yield from` would close it, and aloud.
+            for result in finished:  # noqa: UP028, since `yield from` would close it with a warning.
                 yield result
         except BrokenExecutor:
             raise LpartError("a trial's process died; if memory ran out, lower --jobs") from None
         finally:
             with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # joblib regrets the trials that are given up.
+                warnings.simplefilter("ignore")  # joblib warns of cancelled trials.
                 finished.close()
 
     def _start(self, trials: Sequence[partial[T]]) -> Generator[tuple[int, T], None, None]:

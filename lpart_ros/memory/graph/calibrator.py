@@ -1,4 +1,4 @@
-"""Turns the readout's votes into an answer, with its confidence and its novelty.
+"""Turns the regression's votes into an answer, with its confidence and its novelty.
 
 The weights are those of two logistic regressions, fitted once for all streams; see
 docs/default-preset.md. What differs between streams enters through the labels' cross-validation.
@@ -24,32 +24,32 @@ LEAST_LIKENESS = 0.55  # To a class's exemplars, as a share of that between neig
 
 
 class Calibrator:
-    """Answers for one state of a readout."""
+    """Answers for one state of a regression."""
 
-    def __init__(self, readout: KernelRidge, settings: GraphSettings) -> None:
-        self.readout = readout
+    def __init__(self, ridge: KernelRidge, settings: GraphSettings) -> None:
+        self.ridge = ridge
         self._settings = settings
-        self._size = len(readout.columns)
-        self._names = np.array(list(readout.classes), object)
-        self._least_likeness = LEAST_LIKENESS * (1 - _mean(readout.graph.radii, 0.1, weight=50))
-        votes, truths = readout.held_out()
+        self._size = len(ridge.columns)
+        self._names = np.array(list(ridge.classes), object)
+        self._least_likeness = LEAST_LIKENESS * (1 - _mean(ridge.graph.radii, 0.1, weight=50))
+        votes, truths = ridge.held_out()
         self._accuracy = _mean(votes.argmax(1) == truths, 0.85, weight=8)
         self._usual_vote = _mean(votes[np.arange(len(truths)), truths], 0.6, weight=3)
 
-    def is_for(self, readout: KernelRidge) -> bool:
-        """Return whether it still fits a readout, which may have grown."""
-        return readout is self.readout and len(readout.columns) == self._size
+    def is_for(self, ridge: KernelRidge) -> bool:
+        """Return whether it still fits a regression, which may have grown."""
+        return ridge is self.ridge and len(ridge.columns) == self._size
 
     def answer(self, xs: Floats, nodes: Sequence[int]) -> list[Prediction]:
         """Return a prediction for each row, whose winning nodes are given."""
-        evidence = self.readout.evidence(xs)
+        evidence = self.ridge.evidence(xs)
         ranking = np.argsort(-evidence.votes, axis=1, kind="stable")
         votes = np.take_along_axis(evidence.votes, ranking, 1).astype(np.float64)
         rival = votes[:, 1:2].max(1, initial=0)
         ease = 8.5 * self._accuracy - 4.3 * self._usual_vote - 4.9
         right = expit(6.3 * votes[:, 0] - SHARPNESS * rival + ease)
         novelty, support = self._novelty(evidence, ranking[:, 0], votes[:, 0])
-        names, shares = self._names[ranking].tolist(), _share_out(right, votes).tolist()
+        names, shares = self._names[ranking].tolist(), _class_probabilities(right, votes).tolist()
         figures = np.transpose([right, novelty, 1 - np.tanh(support)]).tolist()
         return [
             conclude(
@@ -60,7 +60,7 @@ class Calibrator:
 
     def _novelty(self, evidence: Evidence, best: Indices, vote: Doubles) -> tuple[Doubles, Doubles]:
         """Return the chance that each sample is of no taught class, and the labels behind it."""
-        own = self.readout.columns == best[:, None]
+        own = self.ridge.columns == best[:, None]
         count = own.sum(1)
         nearest = evidence.likeness.max(1, where=own, initial=-1)
         connection = np.minimum(evidence.connection.max(1, where=own, initial=0), 1)
@@ -72,24 +72,24 @@ class Calibrator:
             + 1.6 / count
             - 3.2
         )
-        # No path in the graph, such as that of a camera's pan, makes up for looking different.
+        # A sample that looks unlike the class is novel, even if a camera's pan connects them.
         lacking = np.minimum(1 - nearest / self._least_likeness, 1)
         unlike = np.where(lacking > 0, (1 + lacking**2) / 2, 0)
-        # Nor do any number of labels outvote a correction that is nearer than they are.
-        corrections = self.readout.columns == self.readout.classes.get(NOTHING, -1)
+        # So is one that is nearer to a `nothing` label than to any label of the class.
+        corrections = self.ridge.columns == self.ridge.classes.get(NOTHING, -1)
         lead = evidence.likeness.max(1, where=corrections, initial=-1) - nearest
         unlike = np.maximum(unlike, np.where(lead > 0, np.minimum(0.5 + lead, 1), 0))
         support = np.maximum(evidence.likeness, 0).sum(1, where=own) + 1e-6
         return np.maximum(expit(-named), unlike), support
 
 
-def _mean(values: NDArray[Any], usual: float, weight: float) -> float:
-    """Return a mean that stays near what is usual while there are few values."""
-    return float(values.sum() + weight * usual) / (len(values) + weight)
+def _mean(values: NDArray[Any], prior: float, weight: float) -> float:
+    """Return a mean that is shrunk towards a prior, which counts for `weight` values."""
+    return float(values.sum() + weight * prior) / (len(values) + weight)
 
 
-def _share_out(right: Doubles, votes: Doubles) -> Doubles:
-    """Give the best class its chance, or at least the next one's, and the others what is left."""
+def _class_probabilities(right: Doubles, votes: Doubles) -> Doubles:
+    """Give the best class the probability `right`, but no less than the second; share the rest."""
     if votes.shape[1] == 1:
         return np.ones_like(votes)
     others = softmax(SHARPNESS * votes[:, 1:], axis=1)

@@ -13,12 +13,12 @@ from lpart_ros.memory.graph.metric import Metric
 from lpart_ros.settings import GraphSettings
 
 NEIGHBOURS = 7
-ACQUAINTANCES, FAINT = 100, 0.002  # Faint edges join clumps, such as two speakers' "seven".
+FAR_NEIGHBOURS, FAINT = 100, 0.002  # Faint edges join clusters, such as two speakers' "seven".
 MAX_LENGTH = 1024  # Fitting the metric to longer vectors would take seconds.
-FEW = 32  # So few nodes say nothing about the metric.
+FEW = 32  # With so few nodes, the metric is not learnt.
 SLACK = 1.2  # A sample whose nodes are farther than this many of their radii lies off the graph.
 PERSISTENCE = 0.985  # α: the chance that a walk on the graph goes on.
-BLOCK = 256  # SciPy stops all other threads while it works, so it gets no larger a matrix.
+BLOCK = 256  # The largest matrix that SciPy inverts at once, because it blocks other threads.
 MIN_RADIUS = 0.02
 MIN_DEGREE = 1.0  # A node with only weak edges stays apart; it is not drawn to the nearest.
 
@@ -37,7 +37,7 @@ class Places:
     """Those nodes' shares. They add up to less than 1 for a sample that lies off the graph."""
 
     @property
-    def strays(self) -> Floats:
+    def off_graph(self) -> Floats:
         """How far each lies off the graph, from 0 to 1."""
         return np.asarray(np.sqrt(np.maximum(1 - self.weights.sum(1) ** 2, 0)))
 
@@ -71,7 +71,7 @@ class DiffusionGraph:
         return cls(metric, points, radii, _diffuse(alike + in_time))
 
     def place(self, xs: Floats) -> Places:
-        """Hang samples between their nearest nodes."""
+        """Express samples by their nearest nodes."""
         offsets = self.metric(xs)
         points = unit(offsets)
         anchors, distances = _nearest(points @ self.points.T, NEIGHBOURS)
@@ -94,7 +94,7 @@ def _neighbourhoods(points: Floats) -> tuple[sparse.csr_matrix, Floats]:
     """Return edges to each node's nearest, scaled by the radii at both ends; and the radii."""
     similarities = points @ points.T
     np.fill_diagonal(similarities, -2)
-    others, distances = _nearest(similarities, max(1, min(ACQUAINTANCES, len(points) - 1)))
+    others, distances = _nearest(similarities, max(1, min(FAR_NEIGHBOURS, len(points) - 1)))
     near, close = others[:, :NEIGHBOURS], distances[:, :NEIGHBOURS]
     # Among few nodes, even the nearest may be something else altogether.
     radii = np.clip(close[:, -1], MIN_RADIUS, min(0.1 + len(points) / 100, 1))

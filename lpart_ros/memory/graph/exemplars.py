@@ -16,17 +16,17 @@ class Exemplar:
 
     x: Floats
     label: str
-    acts: tuple[str, ...]
+    label_ids: tuple[str, ...]
     """The id of the label that each of them came with."""
 
     @property
     def count(self) -> int:
         """How many samples it stands for."""
-        return len(self.acts)
+        return len(self.label_ids)
 
 
 class Exemplars:
-    """Past the budget, the class with the most gives way, so no class is ever lost."""
+    """Past the budget, two exemplars of the largest class are merged, so no class is lost."""
 
     def __init__(self, budget: int, exemplars: Sequence[Exemplar] = ()) -> None:
         self.classes: dict[str, list[Exemplar]] = {}
@@ -44,26 +44,26 @@ class Exemplars:
         if self._room:
             self._room -= 1
         else:
-            _fold_oldest(max(self.classes.values(), key=len))
+            _merge_oldest(max(self.classes.values(), key=len))
 
 
-def _fold_oldest(members: list[Exemplar]) -> None:
+def _merge_oldest(members: list[Exemplar]) -> None:
     oldest = members.pop(0)
     distances = np.square(np.array([member.x for member in members]) - oldest.x).sum(1)
     counts = np.array([member.count for member in members])
     twin = members.pop(int((distances * counts / (counts + oldest.count)).argmin()))
     count = oldest.count + twin.count
     mean = twin.x + (oldest.x - twin.x) * (oldest.count / count)
-    members.append(Exemplar(mean, twin.label, twin.acts + oldest.acts))
+    members.append(Exemplar(mean, twin.label, twin.label_ids + oldest.label_ids))
 
 
 def export_exemplars(exemplars: Sequence[Exemplar]) -> Tree:
     """Return exemplars as plain data."""
-    labels = [[exemplar.label, exemplar.acts] for exemplar in exemplars]
+    labels = [[exemplar.label, exemplar.label_ids] for exemplar in exemplars]
     return {"vectors": np.array([e.x for e in exemplars], np.float32), "labels": labels}
 
 
 def restore_exemplars(tree: Tree) -> list[Exemplar]:
     """Undo `export_exemplars`."""
     pairs = zip(tree["vectors"], tree["labels"], strict=True)
-    return [Exemplar(x, label, tuple(acts)) for x, (label, acts) in pairs]
+    return [Exemplar(x, label, tuple(label_ids)) for x, (label, label_ids) in pairs]

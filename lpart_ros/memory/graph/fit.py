@@ -1,4 +1,4 @@
-"""What one fit of the graph is made from."""
+"""One fit of the graph and its regression, made in the background."""
 
 from __future__ import annotations
 
@@ -35,11 +35,11 @@ class GraphFit:
             worker.shutdown(wait=False)
         return self._fit
 
-    def readout(self) -> KernelRidge:
+    def result(self) -> KernelRidge:
         """Wait for the fit, and return it with all the exemplars."""
-        readout = self.start().result()
-        readout.extend(self.later[len(readout.columns) - len(self.exemplars) :])
-        return readout
+        ridge = self.start().result()
+        ridge.extend(self.later[len(ridge.columns) - len(self.exemplars) :])
+        return ridge
 
     def relabel(self, exemplars: list[Exemplar]) -> None:
         """Take other exemplars, and keep the graph."""

@@ -23,8 +23,8 @@ from lpart_ros.memory.graph.nodes import Nodes
 from lpart_ros.memory.protocol import Prediction
 from lpart_ros.settings import GraphSettings
 
-MIN_INTERVAL, MAX_INTERVAL = 32, 512  # Samples and labels from one survey to the next.
-PACE = 60_000_000  # A fit takes time as the cube of the nodes, and gets a sample for so much.
+MIN_INTERVAL, MAX_INTERVAL = 32, 512  # Samples and labels from one fit to the next.
+PACE = 60_000_000  # A refit costs O(nodes³); it may take one more sample for each 60 million.
 BLOCK = 256  # Rows that are predicted together.
 
 
@@ -36,7 +36,7 @@ class ConceptGraph(CheckedMemory):
     >>> memory.predict_one([0.9, 0.1]).label
     'mug'
 
-    The graph is fitted to a survey of the nodes, in the background. A fit takes effect at a set
+    The graph is fitted to a copy of the nodes, in the background. A fit takes effect at a set
     count of samples, so the answers never depend on how fast the machine is.
     """
 
@@ -45,7 +45,7 @@ class ConceptGraph(CheckedMemory):
         self._settings = GraphSettings().updated(settings)
         self._nodes = Nodes(0, 0)
         self._exemplars = Exemplars(self._settings.exemplars)
-        self._events = self._next_survey = self._earliest_survey = self._surveyed = 0
+        self._events = self._next_fit = self._earliest_fit = self._fitted_nodes = 0
         self._current: GraphFit | None = None
         self._coming: GraphFit | None = None
         self._calibrator: Calibrator | None = None
@@ -69,13 +69,15 @@ class ConceptGraph(CheckedMemory):
 
     def taught_vectors(self, label_id: str) -> Floats:
         """Return the exemplars of a label."""
-        return np.array([e.x for e in self._exemplars if label_id in e.acts], np.float32)
+        return np.array([e.x for e in self._exemplars if label_id in e.label_ids], np.float32)
 
     def unteach(self, label_ids: Collection[str]) -> None:
         """Take labels back. An exemplar that merges several stays while any of them does."""
         gone = set(label_ids)
-        left = ((e, tuple(act for act in e.acts if act not in gone)) for e in self._exemplars)
-        self._relabel([replace(exemplar, acts=acts) for exemplar, acts in left if acts])
+        left = ((e, tuple(one for one in e.label_ids if one not in gone)) for e in self._exemplars)
+        self._relabel(
+            [replace(exemplar, label_ids=label_ids) for exemplar, label_ids in left if label_ids]
+        )
 
     def rename(self, names: Mapping[str, str]) -> None:
         """Give classes new names, all at once. Those that get the same name become one."""
@@ -84,7 +86,7 @@ class ConceptGraph(CheckedMemory):
     def tune(self, **settings: float) -> None:
         """Change the settings that say what is `certain`."""
         self._settings, self._calibrator = self._settings.updated(settings), None
-        self._settle()
+        self._refresh()
 
     def join(self, other: ConceptGraph) -> None:
         """Take another graph's nodes and links, and fit this one anew at once."""
@@ -92,18 +94,18 @@ class ConceptGraph(CheckedMemory):
             return
         self._admit(other.centres(), [])
         self._nodes.join(other._nodes)
-        self._events, self._next_survey = max(self._events, other._events), 0
+        self._events, self._next_fit = max(self._events, other._events), 0
         self._count_event()
         self._current, self._coming = self._coming or self._current, None
-        self._settle()
+        self._refresh()
 
     def export(self) -> Tree:
         """Return a copy of all that it knows."""
         return {
             "nodes": self._nodes.export(),
             "exemplars": export_exemplars(list(self._exemplars)),
-            "schedule": [self._events, self._next_survey, self._earliest_survey, self._surveyed],
-            "surveys": [survey.export() for survey in self._surveys()],
+            "schedule": [self._events, self._next_fit, self._earliest_fit, self._fitted_nodes],
+            "surveys": [fit.export() for fit in self._fits()],
         }
 
     def restore(self, tree: Tree) -> None:
@@ -112,10 +114,10 @@ class ConceptGraph(CheckedMemory):
         self._nodes = Nodes.restore(tree["nodes"], settings.nodes)
         self._length = self._nodes.means.shape[1]
         self._exemplars = Exemplars(settings.exemplars, restore_exemplars(tree["exemplars"]))
-        self._events, self._next_survey, self._earliest_survey, self._surveyed = tree["schedule"]
-        surveys = [GraphFit.restore(survey, settings) for survey in tree["surveys"]]
-        self._current, self._coming = [*surveys, None, None][:2]
-        self._settle()
+        self._events, self._next_fit, self._earliest_fit, self._fitted_nodes = tree["schedule"]
+        fits = [GraphFit.restore(fit, settings) for fit in tree["surveys"]]
+        self._current, self._coming = [*fits, None, None][:2]
+        self._refresh()
 
     def _absorb(
         self, xs: Floats, labels: Sequence[str | None], stamps: Sequence[float], source: str
@@ -128,12 +130,12 @@ class ConceptGraph(CheckedMemory):
             self._count_event()
             if label is not None:
                 self._keep(x, label, None)
-        self._settle()
+        self._refresh()
 
     def _name(self, row: Floats, label: str, label_id: str | None) -> None:
         self._admit(row, [label])
         self._keep(row[0], label, label_id)
-        self._settle()
+        self._refresh()
 
     def _predict(self, xs: Floats) -> list[Prediction]:
         if not len(self):
@@ -147,7 +149,7 @@ class ConceptGraph(CheckedMemory):
         ]
 
     def _influence(self, x: Floats) -> float:
-        return self._current.readout().influence(x) if self._current else 1.0
+        return self._current.result().influence(x) if self._current else 1.0
 
     def _admit(self, xs: Floats, labels: Sequence[str | None]) -> None:
         self.check_room(labels)
@@ -156,54 +158,56 @@ class ConceptGraph(CheckedMemory):
             self._nodes = Nodes(self._settings.nodes, self._length)
 
     def _keep(self, x: Floats, label: str, label_id: str | None) -> None:
-        siblings = (e for e in self._exemplars.classes.get(label, ()) if e.acts[0] == label_id)
+        siblings = (e for e in self._exemplars.classes.get(label, ()) if e.label_ids[0] == label_id)
         if label_id and any(self._nodes.are_alike(x, sibling.x) for sibling in siblings):
             return
-        if self._nodes.cover(x) >= self._surveyed:  # The graph should know what is being taught.
-            self._next_survey = min(self._next_survey, self._earliest_survey)
+        if (
+            self._nodes.cover(x) >= self._fitted_nodes
+        ):  # The graph should know what is being taught.
+            self._next_fit = min(self._next_fit, self._earliest_fit)
         exemplar = Exemplar(x.copy(), label, (label_id or f"#{self._events}",))
         self._exemplars.add(exemplar)
-        for survey in self._surveys():
-            survey.later.append(exemplar)
+        for fit in self._fits():
+            fit.later.append(exemplar)
         self._count_event()
 
     def _count_event(self) -> None:
-        """GraphFit more and more rarely, and give a larger fit more time."""
+        """Count a sample or a label. Refits become rarer, and a larger one gets more time."""
         self._events += 1
-        if self._events >= self._next_survey:
+        if self._events >= self._next_fit:
             nodes = self._nodes
             nodes.measure()
             delay = 4 + max(len(self) // 64, len(self) ** 3 // PACE) if self._events > FEW else 0
             interval = min(self._events // 32, MAX_INTERVAL)
-            # Unless a label calls for one, a survey waits until its cost a sample is small.
-            thrifty = min(max(len(self) ** 2 // 4000, MIN_INTERVAL), self._events // 8)
+            # Unless a label needs one, a refit waits until its cost for each sample is small.
+            cheap = min(max(len(self) ** 2 // 4000, MIN_INTERVAL), self._events // 8)
             means, links = nodes.means[: len(self)].copy(), nodes.links[: len(self)].copy()
             self._coming = GraphFit(
                 means, links, list(self._exemplars), self._events + delay, self._settings
             )
-            self._surveyed, self._earliest_survey = (
+            self._fitted_nodes, self._earliest_fit = (
                 nodes.made,
                 self._events + max(2 * delay, interval // 4),
             )
-            self._next_survey = self._events + max(2 * delay, interval, thrifty if delay else 0)
+            self._next_fit = self._events + max(2 * delay, interval, cheap if delay else 0)
         if self._coming and self._events >= self._coming.due:
             self._current, self._coming = self._coming, None
 
-    def _surveys(self) -> list[GraphFit]:
-        return [survey for survey in (self._current, self._coming) if survey]
+    def _fits(self) -> list[GraphFit]:
+        return [fit for fit in (self._current, self._coming) if fit]
 
     def _relabel(self, exemplars: list[Exemplar]) -> None:
         self._exemplars = Exemplars(self._settings.exemplars, exemplars)
-        for survey in self._surveys():
-            survey.relabel(list(self._exemplars))
-        self._settle()
+        for fit in self._fits():
+            fit.relabel(list(self._exemplars))
+        self._refresh()
 
-    def _settle(self) -> None:
-        """Bring the answers up to date. A survey that a batch has outrun is never fitted."""
-        readout = self._current.readout() if self._current else None
-        if not (readout and readout.classes):
+    def _refresh(self) -> None:
+        """Bring the answers up to date. A fit that a batch has replaced is never computed."""
+        ridge = self._current.result() if self._current else None
+        if not (ridge and ridge.classes):
             self._calibrator = None
-        elif not (self._calibrator and self._calibrator.is_for(readout)):
-            self._calibrator = Calibrator(readout, self._settings)
+        elif not (self._calibrator and self._calibrator.is_for(ridge)):
+            self._calibrator = Calibrator(ridge, self._settings)
         if self._coming:
             self._coming.start()

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from lpart_ros.arrays import Floats, Indices, Tree
 from lpart_ros.memory.compiled import vectorised
 
-MIN_SPREAD = 0.3  # The world is taken to vary by at least this share of the vectors' length.
+MIN_SPREAD = 0.3  # The least spread that is assumed, as a share of the vectors' length.
 SAME = 0.05  # Within this share of the variance, a sample shows nothing new.
-NOISE = 0.2  # Nor within this share of the least variance: a camera's noise moves it so far.
-MAX_COUNT = 64  # An old node still moves, and is never too heavy to give way to something new.
+NOISE = 0.2  # The same, as a share of the least variance. It allows for a camera's noise.
+MAX_COUNT = 64  # A node's count stops here, so that an old node still moves and can be merged.
 LINKS = 4  # The time links that a node keeps.
 MAX_STEP = 0.7  # A longer squared step, as a share of the variance, is a cut.
 MAX_GAP = 1.0  # Seconds.
@@ -24,7 +24,7 @@ MAX_SOURCES = 64
 
 @dataclass
 class _Track:
-    """Where one source has got to."""
+    """The latest state of one source."""
 
     x: Floats
     stamp: float
@@ -179,7 +179,7 @@ class Nodes:
 
 
 def sane(means: Floats) -> Floats:
-    """Leave out what is so long that it alone would set the scale."""
+    """Leave out outliers that are long enough to set the scale by themselves."""
     lengths = np.linalg.norm(means, axis=1)
     return np.asarray(means[lengths <= 20 * np.sort(lengths)[int(0.9 * (len(lengths) - 1))]])
 

@@ -23,7 +23,7 @@ HELD_OUT = 128  # The exemplars that are cross-validated.
 
 @dataclass(frozen=True)
 class Evidence:
-    """What speaks for each class. Every array has one row a sample."""
+    """The evidence for each class. Every array has one row a sample."""
 
     votes: Floats
     """The regression's value for each class: about 1 among its exemplars."""
@@ -49,13 +49,13 @@ class KernelRidge:
         self.classes: dict[str, int] = {}
         self.columns: Indices = np.zeros(0, np.int64)
         """Each exemplar's class."""
-        self._acts: list[str] = []
+        self._label_ids: list[str] = []
         each = len(exemplars) / max(len({exemplar.label for exemplar in exemplars}), 1)
         self._mix = settings.diffusion * max(0.15, 1 / (1.1 + (each / ENOUGH) ** 1.5))
         self._balance = settings.balance
         self._points = np.zeros((0, graph.points.shape[1]), np.float32)
         self._reach = np.zeros((len(graph.points), 0), np.float32)  # From each node.
-        self._lengths = self._strays = np.zeros(0, np.float32)
+        self._lengths = self._off_graph = np.zeros(0, np.float32)
         self._probes = slice(None, None, 1 + len(graph.points) // PROBES)
         self._cover = np.zeros((0, len(graph.points[self._probes])), np.float32)  # k, to those.
         self._explained = self._cover.copy()  # T times that.
@@ -72,14 +72,14 @@ class KernelRidge:
         old, new = len(self.columns), len(self.columns) + len(exemplars)
         columns = [self.classes.setdefault(e.label, len(self.classes)) for e in exemplars]
         self.columns = np.append(self.columns, columns)
-        self._acts += [exemplar.acts[0] for exemplar in exemplars]
+        self._label_ids += [exemplar.label_ids[0] for exemplar in exemplars]
         self._make_room(new)
 
         places = self.graph.place(np.array([exemplar.x for exemplar in exemplars]))
         self._points[old:new] = places.points
         self._reach[:, old:new] = places.blend(self.graph.diffusion).T
         self._cover = np.vstack([self._cover, self._to_probes(places)])
-        self._strays = np.append(self._strays, places.strays)
+        self._off_graph = np.append(self._off_graph, places.off_graph)
         self._lengths = np.append(self._lengths, places.lengths)
 
         kernel = self._kernel(*self._compare(places))
@@ -94,7 +94,7 @@ class KernelRidge:
         self._weigh_classes()
 
     def evidence(self, xs: Floats) -> Evidence:
-        """Return what speaks for each class at these samples."""
+        """Return the evidence for each class at these samples."""
         places = self.graph.place(xs)
         similarity, connection = self._compare(places)
         ratios = places.lengths[:, None] / self._lengths
@@ -114,15 +114,15 @@ class KernelRidge:
     def held_out(self) -> tuple[Floats, Indices]:
         """Return the votes that some exemplars get without their own label, and their classes.
 
-        A class with only one label has nothing to say here.
+        A class with only one label is left out.
         """
         size = len(self.columns)
-        kinds = set(zip(self.columns.tolist(), self._acts, strict=True))
+        kinds = set(zip(self.columns.tolist(), self._label_ids, strict=True))
         testable = np.flatnonzero(np.bincount([column for column, _ in kinds])[self.columns] > 1)
         picked = testable[:: 1 + len(testable) // HELD_OUT]
-        acts = np.array([self._acts[row] for row in picked])
+        ids = np.array([self._label_ids[row] for row in picked])
         factor = self._factor[:size, picked]
-        blocks = factor.T @ factor * (acts[:, None] == acts)
+        blocks = factor.T @ factor * (ids[:, None] == ids)
         votes = self._targets(picked) - np.linalg.solve(blocks, self._alpha[picked])
         return votes * self._class_weights, self.columns[picked]
 
@@ -136,8 +136,8 @@ class KernelRidge:
     def _compare(self, places: Places) -> tuple[Floats, Floats]:
         size = len(self.columns)
         similarity = places.points @ self._points[:size].T
-        # What is new since the survey has no nodes to be connected by. Then it must look the same.
-        direct = np.outer(places.strays, self._strays) * np.exp((similarity - 1) / NEAR)
+        # Samples that lie off the graph have no nodes to connect them, so similarity stands in.
+        direct = np.outer(places.off_graph, self._off_graph) * np.exp((similarity - 1) / NEAR)
         return similarity, places.blend(self._reach[:, :size]) + direct
 
     def _to_probes(self, places: Places) -> Floats:
@@ -148,7 +148,7 @@ class KernelRidge:
         return self._mix * connection + (1 - self._mix) * np.exp(similarity - 1)
 
     def _weigh_classes(self) -> None:
-        """Hold back a class that claims much of the stream only because it has many labels."""
+        """Weigh down a class that wins much of the stream only because it has many labels."""
         claims = np.maximum(self._cover.mean(1) @ self._alpha, 1e-6)
         self._class_weights = np.clip(
             (claims / np.median(claims)) ** -self._balance, 1 / MAX_WEIGHT, MAX_WEIGHT

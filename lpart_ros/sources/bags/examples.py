@@ -26,7 +26,7 @@ from lpart_ros.sources.bags.staging import thinned
 from lpart_ros.stream.outcomes import Seen
 from lpart_ros.stream.pipeline import Pipeline
 
-SURVEY = 30
+FIRST_MESSAGES = 30
 
 
 def bag_examples(
@@ -64,7 +64,7 @@ def input_for_bag(bag: Bag, settings: Settings) -> Input:
     """Choose preprocessing from a bag's first messages."""
     signals: list[Signal] = []
     fault = "it is empty"
-    for message in islice((m for m in bag if not m.is_label), SURVEY):
+    for message in islice((m for m in bag if not m.is_label), FIRST_MESSAGES):
         try:
             if bag.kind == "image":
                 signals.append(decode_image(message.content))

@@ -24,7 +24,7 @@ from lpart_ros.sensors.windows import loudest_windows
 from lpart_ros.settings import Settings, SoundSettings, TrainSettings
 from lpart_ros.sources.datasets.dataset import Split
 
-SURVEY = 200
+SAMPLED = 200
 BATCH = 32
 THUMBNAIL = 128
 
@@ -55,7 +55,7 @@ class Pictures:
 
 def input_for(split: Split, settings: TrainSettings) -> Input:
     """Choose preprocessing from samples all over a split."""
-    indices = range(0, len(split), max(1, len(split) // SURVEY))
+    indices = range(0, len(split), max(1, len(split) // SAMPLED))
     return choose_input([split.read(index) for index in indices], settings)
 
 
@@ -75,7 +75,7 @@ def prepare(
 def encode_split(
     split: Split, encoder: Encoder, settings: Settings, progress: bool = False
 ) -> Floats:
-    """Return one vector a sample. The pictures are not kept: a trunk's are large."""
+    """Return one vector a sample. The pictures are not kept: a backbone's are large."""
     indices = progress_bar(range(len(split)), f"encoding on {encoder.hardware}", progress)
     signals = (_parts(split.read(index), encoder.input, settings.sound)[0] for index in indices)
     batches = batches_ahead(map(encoder.input.prepare, signals), BATCH)
