@@ -31,7 +31,7 @@ def join(probe, learner, camera):
     client.camera = probe.publisher(Image, camera)
     views = probe.collect(View, f"{learner}/view")
     probe.repeat(client.camera, frame("blue", at(0)), views)
-    assert (views[0].width > 0, views[0].has_frame) == (True, False)
+    assert (views[0].width > 0, views[0].has_frame) == (True, True)
     return client.attach(learner)
 
 
