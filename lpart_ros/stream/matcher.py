@@ -30,6 +30,7 @@ MAX_WAITING = 1000
 REACTION = 3 * SECOND  # A label in silence names a sound that ended up to so long before.
 FRESH = SECOND // 2  # In a thinned stream, an older frame is not what the teacher sees.
 MAX_RATE, MAX_BURST = 100, 1000  # Labels a second and at once, beyond one for each message.
+TURN_ANSWERS = 25  # More answers at once would overflow the queue of a teacher's subscription.
 LAST_TURNS = 20  # When the stream ends, labels get so many times the usual `teaching_time`.
 
 HELD_UP = "the label was held up on its way, so what it names is not known; send it again"
@@ -143,7 +144,8 @@ class LabelMatcher:
         longest = max(self._window / SECOND, self.teaching_time)
         self._backlog.extend((monotonic(), match) for match in self._matched)
         self._matched = []
-        while self._backlog and (now is None or monotonic() < end):
+        left = 0 if math.isinf(end) else len(self._backlog) - TURN_ANSWERS
+        while self._backlog and (now is None or (monotonic() < end and len(self._backlog) > left)):
             since, match = self._backlog.popleft()
             is_late = monotonic() > (end if now is None else since + longest)
             yield Match(match.label, error=match.error or TOO_MANY) if is_late else match

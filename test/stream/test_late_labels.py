@@ -51,6 +51,7 @@ def test_frames_are_answered_between_slow_labels_and_each_label_once(slow):
     for number in itertools.takewhile(lambda _: len(slow.of(Taught)) < 500, itertools.count(1)):
         seen, *answers = slow.frame("red", at(number))
         assert isinstance(seen, Seen)
+        assert len(answers) <= matcher.TURN_ANSWERS
         assert sum(not answer.error for answer in answers) <= 1
     assert [answer.label for answer in slow.of(Taught)] == [f"mug {n % 3}" for n in range(500)]
     assert [answer.error for answer in slow.of(Taught)] == [""] * 151 + [matcher.TOO_MANY] * 349
