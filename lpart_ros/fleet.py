@@ -40,6 +40,7 @@ from lpart_ros.sensors.stamps import SECOND, frame_of, nanoseconds, stamp_of
 from lpart_ros.settings import ARLET, Settings
 from lpart_ros.stream.camera_feed import FrameFeed
 from lpart_ros.stream.feeds import GRACE, MAX_CHUNK, Encoded, Feed, Observation, Reading
+from lpart_ros.stream.frame_buffer import is_alike
 from lpart_ros.stream.outcomes import Refused, Seen
 from lpart_ros.stream.pipeline import Pipeline
 
@@ -66,7 +67,8 @@ class Sender:
         settings = replace(settings, learn=False, label_window=0.1, frame_budget=0.0)
         learner = open_learner(settings, kind, encoder=shared_encoder(settings, kind))
         self.pipeline = Pipeline(learner, settings, robot)
-        self._frame_slot: int | None = None
+        self._framed: tuple[int, Sample] | None = None  # The last frame's interval and sample.
+        self._extra_second: int | None = None  # A new view brings its frame early, once a second.
         self._robot, self._sends_patches = robot, settings.spot
         self._run, self._number = secrets.randbits(64), 0
         self._told: tuple[int, tuple[int, int] | None] = 0, None
@@ -110,12 +112,17 @@ class Sender:
         return Message(stamp, VECTOR, content)
 
     def _frame(self) -> Frame | None:
-        """Return the latest sample's frame, if one is due."""
+        """Return the latest sample's frame, if one is due. A new view is what gets named."""
         if not (self.pipeline.has_frames and self.pipeline.latest):
             return None
-        observation, _ = self.pipeline.latest
-        last, self._frame_slot = self._frame_slot, observation.time // FRAME_INTERVAL
-        return self.pipeline.frames.frame(observation) if self._frame_slot != last else None
+        observation, seen = self.pipeline.latest
+        slot, second = observation.time // FRAME_INTERVAL, observation.time // SECOND
+        if self._framed and self._framed[0] == slot:
+            if second == self._extra_second or is_alike(seen.sample, self._framed[1]):
+                return None
+            self._extra_second = second
+        self._framed = slot, seen.sample
+        return self.pipeline.frames.frame(observation)
 
 
 def _media(sample: Sample) -> bytes:

@@ -23,7 +23,7 @@ from lpart_ros.settings import load_preset
 from lpart_ros.stream.outcomes import Event, Label, Refused, Seen, Taught, Understood
 from lpart_ros.stream.pipeline import Pipeline
 from support.inputs import PERIOD, START, flat, silence, tone
-from support.tabletop import FIRST, LATER
+from support.tabletop import BACKGROUNDS, FIRST, LATER
 
 SETTINGS = load_preset("default")
 
@@ -91,12 +91,12 @@ def test_some_vectors_bring_their_frame_and_a_label_keeps_one_of_its_own_view(re
     sender, learner = Sender(SETTINGS, "image", "/r1"), Learner(receiver.encoder, SETTINGS)
     pipeline, framed = pipeline_for(receiver, learner, "/r1"), []
     for number in range(10):
-        pixels = np.roll(LATER[0], 2 * number, axis=1) if number < 9 else FIRST[0]
+        pixels = {6: BACKGROUNDS[1], 9: FIRST[0]}.get(number, np.roll(LATER[0], 2 * number, axis=1))
         (vector,) = sent(sender, frame_message(pixels, now := START + number * PERIOD))
         framed += [number] * bool(len(vector.frame))
         pipeline.receive(vector, now)
         list(pipeline.advance(now))
-    assert framed == [0, 3, 5, 8]
+    assert framed == [0, 3, 5, 6, 8]
 
     def kept(number, region=None):
         pipeline.label(Label("it", START + number * PERIOD, region=region), now)

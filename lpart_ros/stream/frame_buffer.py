@@ -38,6 +38,13 @@ def keep_frame(message: Any, decoder: FrameDecoder) -> Frame:
     return Frame.of(pixels, scene)
 
 
+def is_alike(sample: Sample, other: Sample) -> bool:
+    """Return whether two samples show the same view. Only a backbone's vectors can tell that."""
+    distance = np.square(sample.vector - other.vector).sum()
+    is_near = sample.patches is not None and distance <= ALIKE * np.square(sample.vector).sum()
+    return bool(is_near) or is_same_view(sample.picture, other.picture)
+
+
 class _Queue:
     """Observations with their sizes. One that is needed nowhere else leaves by itself."""
 
@@ -112,18 +119,10 @@ class FrameBuffer:
         ]
 
     def _neighbours_frame(self, observation: Observation) -> Frame | None:
-        near = [o for o in self._older if abs(o.time - observation.time) <= NEAR]
-        if not (near and observation.samples):
-            return None
-        (sample,) = observation.samples
-        distances = [np.square(o.samples[0].vector - sample.vector).sum() for o in near]
-        best = near[int(np.argmin(distances))]
-        # Only a backbone's vectors say by their distance how alike two views are.
-        is_alike = (
-            sample.patches is not None and min(distances) <= ALIKE * sample.vector @ sample.vector
-        )
-        is_same = is_same_view(sample.picture, best.samples[0].picture)
-        return best.frame if is_alike or is_same else None
+        near = (o for o in self._older if abs(o.time - observation.time) <= NEAR)
+        alike = [o for o in near for one in observation.samples if is_alike(one, o.samples[0])]
+        best = min(alike, key=lambda other: abs(other.time - observation.time), default=None)
+        return best.frame if best else None
 
     def _small(self, sample: Sample) -> Frame:
         if self._last:

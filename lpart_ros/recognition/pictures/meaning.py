@@ -74,5 +74,5 @@ def _is_kind(looks: Sequence[tuple[str, Look]]) -> bool:
     latest = list(dict(looks).values())[-SIBLINGS:]
     if len(latest) < KIND_LABELS:
         return False
-    nearest = [likeness(look, [o for o in latest if o is not look]).max() for look in latest]
+    nearest = [likeness(look, latest[:n] + latest[n + 1 :]).max() for n, look in enumerate(latest)]
     return bool(np.median(nearest) < KIND_LIKENESS)
