@@ -80,7 +80,7 @@ def test_any_warning_can_be_written_twice(text, capfd, monkeypatch):
 
 def test_bad_times_and_bursts_of_labels(start, probe, colour_encoder):
     """The node is on simulated time, and nobody publishes any."""
-    node = start("camera_learner", encoder=colour_encoder, use_sim_time=True)
+    node = start("camera_learner", encoder=colour_encoder, use_sim_time=True, label_window=5)
     camera = probe.attach("camera_learner").publisher(Image, "image", qos_profile_sensor_data)
     events = probe.collect(Event, "camera_learner/event")
 
