@@ -13,9 +13,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 from recordings import SETS, Draw, Shot, pictures
 from scipy import ndimage
+from scipy.optimize import minimize
 from scipy.special import softmax
 
 from lpart_ros.arrays import unit
@@ -34,11 +36,18 @@ from lpart_ros.recognition.records import Capture, LabelRecord
 from lpart_ros.sensors.images import read_image
 from lpart_ros.settings import load_preset
 
-SEEDS = range(1000, 1003)
+SEED = 1000
 THINGS = {"dreambooth": 1, "cartons": 4}  # Folders, and the stride through their pictures.
 PLACES = {"gardens_point": 3, "linemod": 6, "otb": 15}
+# The features of the model that scores names, and of the one that says whether any is right.
 # Light changes a place's colours too much for them to count.
-SCENE_FEATURES = "seen", "shown", "layout", "vector", "seen in any"
+SCENE = "seen in any", "mutual", "layout", "shift"
+THING = "seen in any", "coloured", "vector", "histogram"
+FEATURES = {
+    "scene": (SCENE, SCENE),
+    "thing": (THING, (*THING, "mean", "response", "agreement", "saturation")),
+}
+GREY = "subjects", "desk", "tables"  # One more draw of these is as a camera with no colour sees it.
 UNNAMED = 1.0  # How much more a look at something that was never named weighs.
 
 
@@ -72,12 +81,20 @@ def fit_blobs(root: Path, encoder: Encoder) -> None:
     Calibration.fit(appearances, truths, weights, penalty=1000).save("blob appearance")
 
 
-def taught(lesson: list[Shot], encoder: Encoder) -> Gallery:
+def read(path: Path, is_grey: bool) -> np.ndarray:
+    """Return a picture, with or without its colours."""
+    pixels = read_image(path)
+    return (
+        np.repeat(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)[..., None], 3, 2) if is_grey else pixels
+    )
+
+
+def taught(lesson: list[Shot], encoder: Encoder, is_grey: bool = False) -> Gallery:
     """Return the gallery that a lesson leaves."""
     examples = defaultdict(list)
     for number, shot in enumerate(lesson):
         for name, box in ({shot.name: None} if shot.name else shot.boxes).items():
-            capture = Capture("named", 0, Frame.of(read_image(shot.path)), box)
+            capture = Capture("named", 0, Frame.of(read(shot.path, is_grey)), box)
             label = {"id": f"{number} {name}", "name": name, "region_given": bool(box)}
             examples[name] += examples_of(LabelRecord(**label, captures=(capture,)), encoder)
     return Gallery({name: meaning_of(own) for name, own in examples.items()})
@@ -85,10 +102,10 @@ def taught(lesson: list[Shot], encoder: Encoder) -> Gallery:
 
 def trials(source: str, draw: Draw, encoder: Encoder) -> Iterator[Trial]:
     """Yield every look that the searches of a test take, unless its truth is unclear."""
-    gallery = taught(draw.lesson, encoder)
+    gallery = taught(draw.lesson, encoder, is_grey := source == "grey")
     is_boxed = any(shot.boxes for shot in draw.lesson)
     for shot in draw.test[:: 1 if draw.period > 1 else 10]:
-        picture, looks = Picture(read_image(shot.path), encoder), []
+        picture, looks = Picture(read(shot.path, is_grey), encoder), []
         if source in ("day", "night"):
             looks = [("scene", gallery.scenes.evidence(Look.of(picture.scene)), shot.name)]
         elif is_boxed:
@@ -112,13 +129,9 @@ def _truth(candidate: Candidate, shot: Shot) -> str | None:
 
 def fit(rows: list[Trial], subject: str) -> tuple[Calibration, Calibration]:
     """Return the model that scores names, and the one that says whether any is right."""
-    names = SCENE_FEATURES if subject == "scene" else list(next(iter(rows[0].evidence.values())))
+    scoring, names = FEATURES[subject]
     named = [row for row in rows if row.truth in row.evidence]
-    pairs = [(row, name) for row in named for name in row.evidence if name != row.truth]
-    leads = [{f: r.evidence[r.truth][f] - r.evidence[y][f] for f in names} for r, y in pairs]
-    lags = [{f: -lead for f, lead in row.items()} for row in leads]
-    truths, weights = [1] * len(leads) + [0] * len(lags), _balance([row for row, _ in pairs])
-    which = Calibration(Calibration.fit(leads + lags, truths, 2 * weights, 30).weights, 0)
+    which = _fit_softmax(named, scoring)
     wrong = [[which.log_odds(f) for y, f in r.evidence.items() if y != r.truth] for r in named]
     which = Calibration(which.weights, -round(np.median([max(w) for w in wrong if w]), 4))
 
@@ -132,6 +145,23 @@ def fit(rows: list[Trial], subject: str) -> tuple[Calibration, Calibration]:
         kept += [row, row]
     weights = np.array(_balance(kept)) * np.where(truths, 1, UNNAMED) * ([1, 0.3] * len(rows))
     return which, Calibration.fit(features, truths, weights, 3)
+
+
+def _fit_softmax(rows: list[Trial], names: tuple[str, ...]) -> Calibration:
+    """Return the weights, none negative, under which the right names are likeliest."""
+    tables = [np.array([[f[n] for n in names] for f in row.evidence.values()]) for row in rows]
+    truths, scale = [list(r.evidence).index(r.truth) for r in rows], np.vstack(tables).std(0)
+    importance = np.array(_balance(rows))
+
+    def loss(weights: np.ndarray) -> float:
+        scores = [table @ (weights / scale) for table in tables]
+        losses = [
+            np.logaddexp.reduce(s) - s[truth] for s, truth in zip(scores, truths, strict=True)
+        ]
+        return importance @ losses + 0.3 * weights @ weights
+
+    best = minimize(loss, np.ones(len(names)), bounds=[(0, None)] * len(names)).x / scale
+    return Calibration(dict(zip(names, best.round(4).tolist(), strict=True)), 0)
 
 
 def _balance(rows: list[Trial]) -> list[float]:
@@ -170,14 +200,24 @@ def calibrate(rows: list[Trial]) -> None:
             print(f"{source:9} {score(tested, which, known)}; left out: {score(tested, *without)}")
 
 
+def draws(root: Path) -> Iterator[tuple[str, Draw]]:
+    """Yield the lessons and tests that the models are fitted to."""
+    for name, draw in SETS.items():
+        for seed in range(
+            SEED, SEED + (3 if name in ("subjects", "cartons", "desk", "videos") else 6)
+        ):
+            yield name, draw(root, np.random.default_rng(seed))
+    for name in GREY:
+        yield "grey", SETS[name](root, np.random.default_rng(SEED + 3))
+
+
 def main() -> None:
     """Fit all the models."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of the recordings")
     root, encoder = parser.parse_args().data, load_encoder(load_preset("default"), "image")
     fit_blobs(root, encoder)
-    draws = [(n, draw(root, np.random.default_rng(s))) for n, draw in SETS.items() for s in SEEDS]
-    calibrate([row for source, draw in draws for row in trials(source, draw, encoder)])
+    calibrate([row for source, draw in draws(root) for row in trials(source, draw, encoder)])
 
 
 if __name__ == "__main__":

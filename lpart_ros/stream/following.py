@@ -20,7 +20,7 @@ from lpart_ros.stream.tracking import Track
 
 FOLLOW_TIME = 30 * SECOND
 MAX_VIEWS = 8
-NEW_SIDE = 0.62  # A view that is less like the taught ones is worth keeping.
+NEW_SIDE = 0.55  # A view that is less like the taught ones is worth keeping.
 MIN_CREDIT = 3.0  # Only a track that is this sure may teach.
 MIN_COLOUR = 0.75  # And only while its colours are this like those that it began with.
 CONTEXT = 2.5  # A view keeps a window so much larger than the thing.

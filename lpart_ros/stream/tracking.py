@@ -13,8 +13,8 @@ from scipy.special import expit, logit
 
 from lpart_ros.memory import Prediction
 from lpart_ros.memory.certainty import conclude
-from lpart_ros.recognition.pictures.looks import likeness
 from lpart_ros.recognition.pictures.masks import Mask
+from lpart_ros.recognition.pictures.matching import likeness
 from lpart_ros.recognition.pictures.search import Detection, distinct, is_known
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import GraphSettings
@@ -22,7 +22,7 @@ from lpart_ros.stream.flow import Grey, carry
 
 OCCLUSION = 3 * SECOND  # A thing that comes back within this time keeps its id.
 NEAR = 0.15  # The least IoU between a track and a detection of it.
-SAME_LOOK = 0.45  # The least likeness between a track's last look and its next.
+SAME_LOOK = 0.42  # The least likeness between a track's last look and its next.
 MAX_CREDIT = 4.0
 
 

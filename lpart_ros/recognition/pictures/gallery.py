@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from lpart_ros.memory import NOTHING
+from lpart_ros.recognition.pictures.looks import Look
 from lpart_ros.recognition.pictures.meaning import Meaning
 from lpart_ros.recognition.pictures.proposals import ObjectModel
 from lpart_ros.recognition.pictures.verifier import Verifier
@@ -30,7 +31,8 @@ class Gallery:
     def things(self) -> Verifier:
         """The things."""
         things = [thing for meaning in self.meanings.values() for thing in meaning.things]
-        return Verifier("thing", [(e, view) for e, subject in things for view in subject.views])
+        looks = [(example, view) for example, subject in things for view in subject.views]
+        return Verifier("thing", looks, self._context)
 
     @cached_property
     def object_model(self) -> ObjectModel:
@@ -67,3 +69,13 @@ class Gallery:
     def verifies(self, name: str | None) -> bool:
         """Return whether a name's answers need a close look. Else the memory's stand."""
         return name in self.meanings and not self.meanings[name].is_kind
+
+    def _context(self, name: str, look: Look) -> dict[str, float]:
+        """A name whose own labels differ much may be met in a view that differs as much."""
+        if name == NOTHING:
+            return {}
+        return {
+            "response": float(self.object_model.respond(look.summary[1], name)),
+            "agreement": self.meanings[name].agreement,
+            "saturation": look.saturation,
+        }

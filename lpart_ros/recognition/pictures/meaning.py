@@ -9,13 +9,15 @@ import numpy as np
 
 from lpart_ros.memory import NOTHING
 from lpart_ros.recognition.pictures.examples import Example, Subject
-from lpart_ros.recognition.pictures.looks import Look, likeness
+from lpart_ros.recognition.pictures.looks import Look
+from lpart_ros.recognition.pictures.matching import likeness
 
 RECURRENCE = 12.0  # The log odds for a thing, by how much better it recurs than its scene does.
 MAX_LOG_ODDS = 6.0  # No one label outvotes many.
 SIBLINGS = 6  # The other examples that each is compared with.
 KIND_LABELS = 3
-KIND_LIKENESS = 0.36  # Labels that match each other less than this do not show one thing.
+UNRELATED = 0.42  # The likeness below which two looks do not show one thing.
+USUAL_AGREEMENT = 0.36
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +27,14 @@ class Meaning:
     examples: Sequence[Example]
     scenes: list[Example]
     things: list[tuple[Example, Subject]]
-    is_kind: bool = False
-    """Whether its labels show different things, such as any apple, which no close look confirms."""
+    agreement: float = USUAL_AGREEMENT
+    """How well each of its labels matches the nearest other one, on average."""
+    labels: int = 0
+
+    @property
+    def is_kind(self) -> bool:
+        """Whether its labels show different things, such as any apple, so no look confirms one."""
+        return bool(self.things) and self.labels >= KIND_LABELS and self.agreement < UNRELATED
 
 
 def meaning_of(examples: Sequence[Example]) -> Meaning:
@@ -45,11 +53,13 @@ def meaning_of(examples: Sequence[Example]) -> Meaning:
             things.append((example, subject))
         elif not is_thing or example.is_given:
             scenes.append(example)
-    looks = [(e.label_id, s.views[0]) for e, s in things]
-    looks += [(e.label_id, e.scene) for e in scenes if e.scene]
+    looks = {e.label_id: [e.scene] for e in scenes if e.scene}
+    looks |= {example.label_id: list(subject.views) for example, subject in things}
     labels = {example.label_id for example, _ in things}
     things += [(e, e.subjects[0]) for e in examples if e.is_followed and e.label_id in labels]
-    return Meaning(examples, scenes, things, _is_kind(looks))
+    return Meaning(
+        examples, scenes, things, _agreement(list(looks.values())[-SIBLINGS:]), len(looks)
+    )
 
 
 def _best_subject(example: Example, named: Sequence[Example]) -> tuple[Subject | None, float]:
@@ -59,7 +69,7 @@ def _best_subject(example: Example, named: Sequence[Example]) -> tuple[Subject |
     scenes = [other.scene for other in others if other.scene]
     odds = [subject.log_odds for subject in example.subjects]
     if example.scene and views:
-        usual = likeness(example.scene, scenes).max(initial=KIND_LIKENESS)
+        usual = likeness(example.scene, scenes).max(initial=UNRELATED)
         recurs = [likeness(subject.views[0], views).max() - usual for subject in example.subjects]
         # A thing may well be named twice in one room, so the lack of a lead says little.
         odds = [
@@ -70,9 +80,9 @@ def _best_subject(example: Example, named: Sequence[Example]) -> tuple[Subject |
     return example.subjects[int(np.argmax(odds))], float(max(odds))
 
 
-def _is_kind(looks: Sequence[tuple[str, Look]]) -> bool:
-    latest = list(dict(looks).values())[-SIBLINGS:]
-    if len(latest) < KIND_LABELS:
-        return False
-    nearest = [likeness(look, latest[:n] + latest[n + 1 :]).max() for n, look in enumerate(latest)]
-    return bool(np.median(nearest) < KIND_LIKENESS)
+def _agreement(labels: Sequence[Sequence[Look]]) -> float:
+    if len(labels) < 2:
+        return USUAL_AGREEMENT
+    others = [[view for other in labels if other is not own for view in other] for own in labels]
+    pairs = zip(labels, others, strict=True)
+    return float(np.mean([likeness(own[0], views).max() for own, views in pairs]))

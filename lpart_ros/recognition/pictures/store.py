@@ -18,7 +18,7 @@ from lpart_ros.recognition.pictures.examples import (
     restore_examples,
 )
 from lpart_ros.recognition.pictures.gallery import Gallery
-from lpart_ros.recognition.pictures.looks import likeness
+from lpart_ros.recognition.pictures.matching import likeness
 from lpart_ros.recognition.pictures.meaning import Meaning, meaning_of
 from lpart_ros.recognition.protocol import Part
 from lpart_ros.recognition.records import LabelInfo, LabelRecord

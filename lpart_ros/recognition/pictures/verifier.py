@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,8 @@ from lpart_ros.memory import NOTHING, Prediction
 from lpart_ros.memory.certainty import conclude
 from lpart_ros.recognition.calibration import Calibration, Features
 from lpart_ros.recognition.pictures.examples import Example
-from lpart_ros.recognition.pictures.looks import MEASURES, Look, compare
+from lpart_ros.recognition.pictures.looks import Look
+from lpart_ros.recognition.pictures.matching import compare
 from lpart_ros.settings import GraphSettings
 
 SHORTLIST = 5  # The names that a look is compared with,
@@ -36,9 +37,14 @@ class Verifier:
     that the best is right. The second gives the chance that the look shows any taught name at all.
     """
 
-    def __init__(self, subject: str, looks: Sequence[tuple[Example, Look]]) -> None:
-        """`subject` is `scene` or `thing`."""
-        self._subject, self._looks = subject, looks
+    def __init__(
+        self,
+        subject: str,
+        looks: Sequence[tuple[Example, Look]],
+        context: Callable[[str, Look], dict[str, float]] = lambda name, look: {},
+    ) -> None:
+        """`subject` is `scene` or `thing`. `context` gives more features of a name and a look."""
+        self._subject, self._looks, self._context = subject, looks, context
         self._summaries = np.array([look.summary.ravel() for _, look in looks])
         self._rows: dict[str, list[int]] = defaultdict(list)
         for row, (example, _) in enumerate(looks):
@@ -58,11 +64,9 @@ class Verifier:
         found = {}
         for name in names | dict.fromkeys(n for n in (*proposed, NOTHING) if n in self._rows):
             rows = sorted(self._rows[name], key=lambda row: -similarity[row])[:VIEWS]
-            measures, best = compare(look, [self._looks[row][1] for row in rows])
-            features = dict(zip(MEASURES, measures.max(0).tolist(), strict=True))
-            features["seen in any"] = float(np.average(best.max(0), weights=look.weights))
-            nearest = rows[measures[:, :2].sum(1).argmax()]
-            found[name] = Evidence(features, self._looks[nearest][0].label_id)
+            features, nearest = compare(look, [self._looks[row][1] for row in rows])
+            label_id = self._looks[rows[nearest]][0].label_id
+            found[name] = Evidence(features | self._context(name, look), label_id)
         return found
 
     def judge(self, evidence: Mapping[str, Evidence], settings: GraphSettings) -> Prediction:
