@@ -7,6 +7,7 @@ stores many labels, and gives their size and the times to open and to rebuild th
 from __future__ import annotations
 
 import argparse
+import logging
 import random
 import tempfile
 import time
@@ -55,7 +56,7 @@ def kills(folder: Path, count: int = 200) -> None:
             for pixels, name in islice(footage, rng.randrange(1, 5)):
                 rig.stream([serialised(pixels, "raw")], 1, rest=0)
                 rig.label(name)
-                rig.spin(rng.uniform(0, 0.15))
+                rig.spin(rng.uniform(0, 0.4))
             acknowledged |= rig.kill()
         torn += any("partial" in path.name or "journal" in path.name for path in folder.iterdir())
         with closing(LabelStore(folder, check=True)) as store:
@@ -71,6 +72,7 @@ def kills(folder: Path, count: int = 200) -> None:
 def size(folder: Path, count: int = 3000) -> None:
     """Teach one label for each 1080p frame."""
     settings = load_preset("default")
+    logging.disable(logging.WARNING)  # The made-up classes look alike.
     with closing(open_learner(settings, "image", folder)) as learner:
         pipeline = Pipeline(learner, settings)
         for number, (pixels, name) in enumerate(islice(frames(HD), count), 1):

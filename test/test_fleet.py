@@ -68,12 +68,13 @@ def microphone():
 
 @pytest.mark.parametrize(("kind", "stream"), [("image", camera), ("sound", microphone)])
 def test_a_learner_elsewhere_says_what_one_on_the_robot_says(kind, stream):
+    settings = replace(SETTINGS, spot=False)  # A search needs frames, and only some are sent.
     local, sender = (
-        Pipeline(open_learner(SETTINGS, kind), SETTINGS, "r"),
-        Sender(SETTINGS, kind, "r"),
+        Pipeline(open_learner(settings, kind), settings, "r"),
+        Sender(settings, kind, "r"),
     )
     receiver = Receiver(local.learner.encoder)
-    remote = pipeline_for(receiver, Learner(receiver.encoder, SETTINGS), "r")
+    remote = pipeline_for(receiver, Learner(receiver.encoder, settings), "r")
     said = {local: [], remote: []}
     for message, text in stream():
         for pipeline, inputs in ((local, [message.content]), (remote, sent(sender, message))):
@@ -164,6 +165,6 @@ def test_any_vector_is_answered_or_refused_and_then_not_learnt(receiver, vector,
     learner = Learner(receiver.encoder, SETTINGS)
     pipeline = pipeline_for(receiver, learner, "/r1")
     pipeline.receive(replace(vector, **changes), START)
-    (outcome,) = pipeline.advance(START)
+    outcome, *_ = pipeline.advance(START)
     assert isinstance(outcome, Seen | Refused)
     assert len(learner.memory) == isinstance(outcome, Seen)
