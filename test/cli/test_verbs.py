@@ -59,6 +59,7 @@ def test_from_a_folder_to_a_bag_to_an_encoder_to_predictions(lpart, request, tmp
             "novelty",
             "node",
             "scores",
+            "label_id",
         )
     ]
     assert lines[0]["label"] is None
