@@ -69,6 +69,10 @@ class Shot:
         """The scene, for optical flow."""
         return Grey.of(self.sample.picture if self.is_remote else self.pixels, self.scene.size)
 
+    def gap_after(self, other: Shot) -> int:
+        """Return the time since an earlier shot. A leap of the stamps may be a real gap."""
+        return max(self.time - other.time, self.sample.stamp - other.sample.stamp)
+
     def follows(self, other: Shot) -> bool:
         """Return whether no cut lies between an earlier shot and this one."""
         if self.time - other.time > MAX_GAP or self.scene != other.scene:

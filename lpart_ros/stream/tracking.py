@@ -21,6 +21,7 @@ from lpart_ros.settings import GraphSettings
 from lpart_ros.stream.flow import Grey, carry
 
 OCCLUSION = 3 * SECOND  # A thing that comes back within this time keeps its id.
+MISSING = SECOND  # For so long after a search last found it, each frame is looked at for it.
 NEAR = 0.15  # The least IoU between a track and a detection of it.
 SAME_LOOK = 0.42  # The least likeness between a track's last look and its next.
 MAX_CREDIT = 4.0
@@ -65,15 +66,22 @@ class Tracker:
         """The tracks of the things that are in view."""
         return [track for track in self.tracks if track.is_visible]
 
-    def move(self, before: Grey, after: Grey) -> list[Track]:
-        """Carry the visible tracks to the next frame. Hide and return those that the flow lost."""
-        return [track for track in self.visible if not _carry(track, track.mask, [before, after])]
+    def missing(self, time: int) -> list[Track]:
+        """Return the tracks that were hidden so lately that they may be near their last place."""
+        hidden = [track for track in self.tracks if not track.is_visible and track.credit > 0]
+        return [track for track in hidden if time - track.time <= MISSING]
+
+    def move(self, before: Grey, after: Grey) -> None:
+        """Carry the visible tracks to the next frame, and hide those that the flow loses."""
+        for track in self.visible:
+            _carry(track, track.mask, [before, after])
 
     def recover(self, track: Track, detection: Detection, settings: GraphSettings) -> None:
-        """Show a track again, if a close look at its place finds it."""
-        answer = _credited(detection, {track: track.mask}, settings).prediction
-        is_as_sure = answer.certain >= track.prediction.certain
-        if is_as_sure and is_known(answer, settings) and _is_at(detection, track, track.mask):
+        """Show a missing track again, if a close look around its place has found it."""
+        answer = _credited(detection, {track: detection.mask}, settings).prediction
+        is_as_sure = answer.label == track.name and answer.certain >= track.prediction.certain
+        is_taken = any(_is_at(detection, other, other.mask) for other in self.visible)
+        if is_as_sure and is_known(answer, settings) and not is_taken:
             track.mask, track.is_visible = detection.mask, True
 
     def cut(self) -> None:
@@ -88,16 +96,16 @@ class Tracker:
         frames: Sequence[Grey],
         time: int,
         settings: GraphSettings,
-    ) -> list[Track]:
+    ) -> None:
         """Take what a search found in the first of some frames, given the tracks' places in it.
 
-        Each thing is carried to the last frame. Those that the flow lost are hidden, and returned.
+        Each thing is carried to the last frame. Those that the flow loses are hidden.
         """
         self.tracks = [t for t in self.tracks if t.is_visible or time - t.time <= OCCLUSION]
         places = {track: places[track] for track in self.tracks}
         own = {_credited(one, places, settings): one.prediction for one in detections}
         sure = [one for one in distinct(list(own)) if is_known(one.prediction, settings)]
-        matches, lost = _assign(sure, places), []
+        matches = _assign(sure, places)
         for track in set(self.tracks).difference(matches.values()):
             track.is_visible = False
         for detection in sure:
@@ -108,20 +116,17 @@ class Tracker:
                 track.credit += (odds - track.credit) * (0.7 if odds > track.credit else 0.1)
             track.is_continuous = track.is_visible and _looks_alike(detection, track)
             track.detection, track.time, was_followed = detection, time, track.is_visible
-            if not _carry(track, detection.mask, frames, keep_place=was_followed):
-                lost.append(track)
-        return lost
+            _carry(track, detection.mask, frames, keep_place=was_followed)
 
 
-def _carry(track: Track, mask: Mask, frames: Sequence[Grey], keep_place: bool = False) -> bool:
-    """Put a track where a mask goes over some frames, and return whether it got to the last."""
+def _carry(track: Track, mask: Mask, frames: Sequence[Grey], keep_place: bool = False) -> None:
+    """Put a track where a mask goes over some frames, or hide it if the flow fails."""
     for before, after in itertools.pairwise(frames):
         if not (moved := carry(mask, before, after)):
             track.mask, track.is_visible = track.mask if keep_place else mask, False
-            return False
+            return
         mask = moved
     track.mask, track.is_visible = mask, True
-    return True
 
 
 def _credited(
@@ -148,11 +153,14 @@ def _looks_alike(detection: Detection, track: Track) -> bool:
 
 
 def _assign(detections: Sequence[Detection], tracks: dict[Track, Mask]) -> dict[Detection, Track]:
-    """Pair detections with tracks of their names, so that they lie as near as can be."""
+    """Pair detections with tracks of their names, as near as can be. The older track leads."""
     far, candidates = 1e9, list(tracks)
     costs = np.full((len(detections), len(tracks)), far)
     for (row, one), (column, track) in itertools.product(*map(enumerate, (detections, candidates))):
         if one.prediction.label == track.name:
-            costs[row, column] = math.dist(one.mask.region.centre, tracks[track].region.centre)
+            box = one.mask.region
+            elders = sum(other.id < track.id for other in tracks if other.name == track.name)
+            distance = math.dist(box.centre, tracks[track].region.centre)
+            costs[row, column] = distance + elders * max(box.size)
     pairs = zip(*linear_sum_assignment(costs), strict=True)
     return {detections[r]: candidates[c] for r, c in pairs if costs[r, c] < far}

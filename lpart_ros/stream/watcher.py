@@ -27,6 +27,8 @@ from lpart_ros.stream.outcomes import Found, Outcome, Seen, Thing
 from lpart_ros.stream.shots import Shot
 from lpart_ros.stream.tracking import Track, Tracker
 
+REACH = 2.2  # A lost thing is looked for in a box so much larger than its last.
+
 
 @dataclass
 class _Search:
@@ -97,15 +99,16 @@ class Watcher:
     ) -> tuple[Findings, Shot | None]:
         """Track into a frame. Return the findings in effect, and their shot if they are new."""
         gallery, done, running = self._recognition.gallery, self._done, self._running
-        lost = self._tracker.move(last.grey, shot.grey) if last and self._tracker.visible else []
-        if not (last and done and done.gallery is gallery and shot.time - last.time <= self._delay):
+        if last and self._tracker.visible:
+            self._tracker.move(last.grey, shot.grey)
+        if not (last and done and done.gallery is gallery and shot.gap_after(last) <= self._delay):
             if running:
                 running.findings.cancel()
-            running = self._begin(shot, proposal, lost)
+            running = self._begin(shot, proposal)
         elif running and shot.time - running.shot.time >= self._delay:
             self._note(running, shot)
         else:
-            self._recover(shot, lost)
+            self._recover(shot)
             if running:
                 self._note(running, shot)
             else:
@@ -115,9 +118,10 @@ class Watcher:
         self._done, self._running = None, None  # In case the search fails.
         findings, settings = running.findings.result(), self._recognition.settings
         since = running.places, running.frames, running.shot.time
-        self._recover(shot, self._tracker.update(findings.things, *since, settings))
+        self._tracker.update(findings.things, *since, settings)
         self._done = running
         if running.shot is not shot:
+            self._recover(shot)
             self._begin_next(shot, proposal)
         return findings, running.shot
 
@@ -125,11 +129,11 @@ class Watcher:
         if shot.observation.has_frame:
             self._running = self._begin(shot, proposal)
 
-    def _begin(self, shot: Shot, proposal: Prediction, lost: Sequence[Track] = ()) -> _Search:
+    def _begin(self, shot: Shot, proposal: Prediction) -> _Search:
         """Start a search. A view that has not changed is not searched again."""
         recognition, done = self._recognition, self._done
         gallery, settings = recognition.gallery, recognition.settings
-        expected = self._places(shot, [*self._tracker.visible, *lost])
+        expected = self._places(shot, self._tracker.visible)
 
         def work() -> Findings:
             if not (gallery.scenes or gallery.things):
@@ -149,21 +153,24 @@ class Watcher:
         if running.gallery.things:
             running.frames.append(shot.grey)
 
-    def _recover(self, shot: Shot, lost: Sequence[Track]) -> None:
-        """Look closely for the things that the optical flow has lost, as it does in a blur."""
+    def _recover(self, shot: Shot) -> None:
+        """Look around the last place of each thing that was just lost, as in a blur."""
         recognition = self._recognition
-        for track in lost:
-            if places := self._places(shot, [track]):
+        for track in self._tracker.missing(shot.time):
+            if places := self._places(shot, [track], REACH):
                 picture, gallery = Picture(shot.pixels, recognition.encoder), recognition.gallery
                 found = revisit(picture, gallery, places)[0].judged(gallery, recognition.settings)
                 self._tracker.recover(track, found, recognition.settings)
 
-    def _places(self, shot: Shot, tracks: Sequence[Track]) -> list[tuple[str, Region]]:
+    def _places(
+        self, shot: Shot, tracks: Sequence[Track], scale: float = 1
+    ) -> list[tuple[str, Region]]:
         gallery, size = self._recognition.gallery, shot.scene.size
+        boxes = [(t.name, t.mask.region) for t in tracks if gallery.is_thing(t.name)]
         return [
-            (track.name, track.mask.region.within(size))
-            for track in tracks
-            if gallery.is_thing(track.name) and track.mask.region.meets(size)
+            (name, Region.around(*box.centre, scale * box.width, scale * box.height).within(size))
+            for name, box in boxes
+            if box.meets(size)
         ]
 
     def _thing(self, shot: Shot, track: Track) -> Thing:

@@ -97,7 +97,7 @@ class Picture:
         allowed: Flags | None = None,
     ) -> Closeup:
         """Fit a mask to a belief about each patch of a crop, near where the thing is expected."""
-        belief = belief / max(np.sort(belief.ravel())[-4], 0.1)
+        belief = belief / np.clip(np.sort(belief.ravel())[-4], 0.1, 1)
         belief = fit_to_colours(embedding.picture, belief)
         inside = Mask.box(self.region).within(window, belief.shape) > 0.5
         inside &= True if allowed is None else allowed

@@ -59,7 +59,7 @@ class ObjectModel:
         proposals: list[Proposal] = []
         while len(proposals) < MAX_PLACES and (peak := responses.max()) >= MIN_RESPONSE:
             name, row, column = np.unravel_index(responses.argmax(), responses.shape)
-            pieces, _ = ndimage.label(responses[name] > EXTENT * peak, np.ones((3, 3)))
+            pieces, _ = ndimage.label(responses[name] > EXTENT * min(peak, 1), np.ones((3, 3)))
             flags = pieces == pieces[row, column]
             proposals.append(Proposal(self.names[name], flags))
             responses[:, flags] = responses[name, ndimage.binary_dilation(flags)] = 0

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from scipy.special import logit
+
 from lpart_ros.memory import Prediction
 from lpart_ros.recognition.pictures.closeups import MARGIN, SMALL_CROP, Closeup, Picture
 from lpart_ros.recognition.pictures.gallery import Gallery
@@ -16,6 +19,8 @@ from lpart_ros.sensors.images import Region
 from lpart_ros.settings import GraphSettings
 
 SAME_PLACE = 0.5  # The IoU from which two boxes are taken for one thing.
+RECROPS = 2
+SIZE_BONUS = 2.0  # Log odds for e times the area: a part of a thing often matches better than all.
 SLACK = 1.15  # A proposal's box is rough, so its crop has a wider margin.
 
 
@@ -103,11 +108,13 @@ def revisit(
 ) -> list[Candidate]:
     """Look closely at places, each of which is expected to hold a name's thing."""
     closeups = locate(picture, gallery, places, SLACK * MARGIN)
-    # A thing that is much larger or smaller than its proposal is cropped again.
-    rows = [n for n, one in enumerate(closeups) if one.mask.region.iou(places[n][1]) < SAME_PLACE]
-    again = [(places[row][0], closeups[row].mask.region) for row in rows]
-    for row, closeup in zip(rows, locate(picture, gallery, again, MARGIN), strict=True):
-        closeups[row] = closeup
+    boxes = [box for _, box in places]
+    for _ in range(RECROPS):  # A thing that is much larger or smaller than expected, or elsewhere.
+        rows = [n for n, one in enumerate(closeups) if one.mask.region.iou(boxes[n]) < SAME_PLACE]
+        boxes = [closeup.mask.region for closeup in closeups]
+        again = locate(picture, gallery, [(places[row][0], boxes[row]) for row in rows], MARGIN)
+        for row, closeup in zip(rows, again, strict=True):
+            closeups[row] = closeup
     return [
         examine(closeup, gallery, [name])
         for closeup, (name, _) in zip(closeups, places, strict=True)
@@ -145,10 +152,15 @@ def is_known(answer: Prediction, settings: GraphSettings) -> bool:
 def distinct(things: Sequence[Detection]) -> list[Detection]:
     """Keep one detection of each thing, the surest. A thing's part is not another of its name."""
     kept: list[Detection] = []
-    for one in sorted(things, key=lambda t: (not t.prediction.certain, t.prediction.novelty)):
+    for one in sorted(things, key=_merit, reverse=True):
         if not any(_is_same(one, other) for other in kept):
             kept.append(one)
     return kept
+
+
+def _merit(thing: Detection) -> tuple[bool, float]:
+    odds = logit(1 - np.clip(thing.prediction.novelty, 0.02, 0.999))
+    return thing.prediction.certain, float(odds + SIZE_BONUS * np.log(thing.mask.region.area))
 
 
 def _is_same(one: Detection, other: Detection) -> bool:
