@@ -60,8 +60,8 @@ def judge(seen: Sequence[Seen], truth: Sequence[Span], hold: float, release: flo
     """Debounce predictions, and score their events against the spans of the named things."""
     debouncer = Debouncer(round(hold * SECOND), round(release * SECOND))
     events: list[Event] = []
-    for before, one in zip([seen[0], *seen], seen, strict=False):
-        events += debouncer.pause(one.sample.stamp - before.sample.stamp) + debouncer.see(one)
+    for one in seen:
+        events += debouncer.see(one)
     hits = np.array(
         [[e.label == s.label and s.holds(e.stamp) for s in truth] for e in events if e.began], bool
     ).reshape(-1, len(truth))

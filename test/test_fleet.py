@@ -49,7 +49,12 @@ def pipeline_for(receiver, learner, robot):
 
 def comparable(outcome):
     if isinstance(outcome, Seen):
-        return outcome.sample.stamp, outcome.prediction
+        answer = outcome.prediction
+        if outcome.sample.sound:  # A vector's sound has 16 bits, so its figures differ slightly.
+            answer = answer.label, answer.certain, pytest.approx(answer.confidence, abs=0.01)
+        return outcome.sample.stamp, answer
+    if isinstance(outcome, Event):
+        return replace(outcome, confidence=round(outcome.confidence, 1))
     return replace(outcome, id="") if isinstance(outcome, Taught | Understood) else outcome
 
 

@@ -89,11 +89,18 @@ class SoundInput:
         """Return the picture of a window."""
         if not isinstance(signal, Sound):
             raise InputError("this encoder takes sound, not images")
+        return self.draw(self.levels(signal))
+
+    def levels(self, signal: Sound) -> Floats:
+        """Return a window's spectrogram, in decibels."""
         samples = soxr.resample(signal.samples - signal.samples.mean(), signal.rate, self.rate)
         length = len(self._taper)
         starts = np.linspace(0, len(samples) - length, self.frames).astype(int)
         spectra = np.fft.rfft(sliding_window_view(samples, length)[starts] * self._taper)
-        levels = 10 * np.log10(self._filters @ (np.abs(spectra) ** 2).T + 1e-20)
+        return np.asarray(10 * np.log10(self._filters @ (np.abs(spectra) ** 2).T + 1e-20))
+
+    def draw(self, levels: Floats) -> Pixels:
+        """Return the picture of a spectrogram."""
         brightness = np.clip(1 + (levels - levels.max()) / self.decibels, 0, 1)
         return np.asarray(np.rint(255 * brightness), np.uint8).reshape(self.shape)
 

@@ -65,7 +65,7 @@ def audio_message(stamped: Header, rate: int, samples: Floats) -> msg.Audio:
     return msg.Audio(header=stamped, sample_rate=rate, channels=samples.shape[1], samples=data)
 
 
-def current_message(event: Event) -> msg.Current:
-    """Return what `~/current` carries after an event."""
-    present = {"label": event.label, "confidence": event.confidence} if event.began else {}
+def current_message(event: Event, latest: Event | None) -> msg.Current:
+    """Return what `~/current` carries after an event, given the latest beginning with no end."""
+    present = {"label": latest.label, "confidence": latest.confidence} if latest else {}
     return msg.Current(header=header(event.stamp, event.frame_id), **present)

@@ -62,6 +62,7 @@ class LearnerTopics:
         }
         self._current = endpoints.publisher(msg.Current, "current", LATCHED)
         self._current.publish(msg.Current())
+        self._present: dict[tuple[str, int], Event] = {}
         self._questions = endpoints.publisher(msg.Question, "question", LATCHED)
         self._handled = endpoints.publisher(Empty, "handled", DEEP)
         self._unhandled = self._arrival = 0
@@ -134,4 +135,9 @@ class LearnerTopics:
         if isinstance(outcome, Seen):
             self._diagnostics.answered(self._arrival)
         elif isinstance(outcome, Event) and not self.pipeline.watcher:
-            self._current.publish(current_message(outcome))
+            key = outcome.label, outcome.id
+            self._present.pop(key, None)
+            if outcome.began:
+                self._present[key] = outcome
+            latest = next(reversed(self._present.values()), None)
+            self._current.publish(current_message(outcome, latest))

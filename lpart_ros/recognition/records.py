@@ -15,6 +15,7 @@ from lpart_ros.arrays import Floats, Grid, Pixels
 from lpart_ros.encoders.inputs import Input, Signal, SoundInput
 from lpart_ros.errors import InputError
 from lpart_ros.recognition.media import Clip, Frame
+from lpart_ros.recognition.sounds.segments import Segment
 from lpart_ros.sensors.images import Region
 from lpart_ros.sensors.sound import Sound
 from lpart_ros.sensors.stamps import SECOND
@@ -47,6 +48,8 @@ class Sample:
     region: Region | None = None
     sound: Sound | None = None
     patches: Grid | None = None
+    segment: Segment | None = None
+    """For a window of a stream: the sound that it is part of, so far."""
     offset: int = 0
     """Its stamp minus its `time`."""
 

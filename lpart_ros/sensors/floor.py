@@ -7,12 +7,14 @@ from collections import deque
 import numpy as np
 
 from lpart_ros.arrays import Doubles, Floats
+from lpart_ros.sensors.sound import Sound
 from lpart_ros.settings import SoundSettings
 
 BLOCK = 0.025  # Seconds over which the level is measured: short enough for a clap to count.
 BANDS = (0, 500, 1500, 4000)  # Where they begin, in hertz. A beep is heard above a louder hum.
 STEADY = 3.0  # Decibels.
 LOUD = -50.0  # In dBFS. Until the floor has been measured, anything louder is sound.
+DELAY = 5.0  # Seconds after a hop at which it must be known whether that was a named sound.
 
 
 def measure(hop: Floats, rate: int) -> Doubles:
@@ -30,17 +32,26 @@ def measure(hop: Floats, rate: int) -> Doubles:
     return np.asarray(10 * np.log10(np.c_[blocks.var(1), in_bands].max(0) + 1e-20))
 
 
+def measure_middle(window: Sound, hop: float) -> Doubles:
+    """Return the levels of the `hop` seconds in the middle of a window."""
+    margin = max(len(window.samples) - round(hop * window.rate), 0) // 2
+    return measure(window.samples[margin : len(window.samples) - margin], window.rate)
+
+
 class NoiseFloor:
     """In each band, the quietest tenth of the recent hops.
 
     Where their middle third is steady, it is that, so that a motor's pauses do not count. The time
     before the stream began counts as its quietest hop, so a microphone's gain does not matter.
+    A named sound does not count, so it is heard for as long as it lasts.
     """
 
     def __init__(self, hop: float, settings: SoundSettings) -> None:
         self._settings = settings
         self._length = round(settings.adaptation / hop)
         self._recent: deque[Doubles] = deque(maxlen=self._length)
+        self._delay = min(round(DELAY / hop), self._length // 4)
+        self._is_named: dict[int, bool] = {}  # For the hops of that delay, by their stamps.
 
     def is_sound(self, levels: Doubles) -> bool:
         """Return whether a hop with these levels stands out."""
@@ -49,9 +60,20 @@ class NoiseFloor:
             threshold = np.maximum(threshold, self._floor(levels) + self._settings.margin)
         return bool(levels[0] >= self._settings.silence and (levels >= threshold).any())
 
-    def add(self, levels: Doubles) -> None:
+    def add(self, levels: Doubles, stamp: int) -> None:
         """Take note of the next hop."""
         self._recent.append(levels)
+        self._is_named[stamp] = False
+        if len(self._is_named) > self._delay and self._is_named.pop(next(iter(self._is_named))):
+            self._recent[-1 - self._delay] = self._floor(levels)
+
+    def exempt(self, stamp: int) -> None:
+        """Say that a hop was a named sound.
+
+        That takes effect a fixed time after the hop, so a learner that runs late hears the same.
+        """
+        if stamp in self._is_named:
+            self._is_named[stamp] = True
 
     def _floor(self, levels: Doubles) -> Doubles:
         recent = list(self._recent)

@@ -83,6 +83,10 @@ class Windower:
             latest = self._joined(latest, stamp)
         return latest
 
+    def exempt(self, stamp: int) -> None:
+        """Keep a recent window out of the noise floor."""
+        self._floor.exempt(stamp)
+
     @property
     def _hop(self) -> int:
         return round(min(self._settings.hop, self._window) * self._rate)
@@ -111,7 +115,7 @@ class Windower:
                 sound = Sound(self._buffer[:length].copy(), self._rate)
                 windows.append(Window(self._stamp(0) + 1, self.position, sound, levels[0]))
                 self._latest = self._joined(self._latest, self.position)
-            self._floor.add(levels)
+            self._floor.add(levels, self.position)
             self._buffer, self._cut = self._buffer[hop:], self._cut + hop
         return windows
 

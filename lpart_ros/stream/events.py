@@ -86,10 +86,6 @@ class Debouncer:
         present, self._present = self._present, None
         return [present.event(began=False)]
 
-    def pause(self, length: int) -> list[Event]:
-        """Take note that the stream has gone on for so long with nothing in it."""
-        return self.end() if length >= self.release else []
-
     def end(self) -> list[Event]:
         """End what is present."""
         present, self._present, self._rival = self._present, None, None

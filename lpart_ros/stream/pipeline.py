@@ -34,6 +34,7 @@ from lpart_ros.stream.outcomes import (
 from lpart_ros.stream.questions import QuestionSelector
 from lpart_ros.stream.sampler import Sampler
 from lpart_ros.stream.sound_buffer import SoundBuffer
+from lpart_ros.stream.sound_events import SoundEvents
 from lpart_ros.stream.sound_feed import SoundFeed
 from lpart_ros.stream.teaching import LabelTeacher
 from lpart_ros.stream.watcher import Watcher
@@ -81,6 +82,7 @@ class Pipeline:
         self._refusals: list[Refused] = []
         self._debouncer, self._questions = Debouncer(), QuestionSelector()
         self._events = self.watcher.events if self.watcher else self._debouncer
+        self._sounds = SoundEvents(settings.sound, feed)
         self._newest: Observation | None = None
         self.skipped = 0
         """How many observations were passed over."""
@@ -89,9 +91,8 @@ class Pipeline:
     def tune(self, settings: Settings) -> None:
         """Take the settings that can change while it runs."""
         self._interval = SECOND / settings.max_rate if settings.max_rate else 0
-        # A window of sound is long enough as it is, and a clap fills only one.
-        self._debouncer.hold = round(settings.events.hold * SECOND) if self.feed.skips else 0
-        self._debouncer.release = round(settings.events.release * SECOND)
+        self._debouncer.hold = round(settings.events.hold * SECOND)
+        self._debouncer.release = self._sounds.release = round(settings.events.release * SECOND)
         self._questions.interval = round(settings.question_interval * SECOND)
         if self.watcher:
             self.watcher.tune(settings)
@@ -125,9 +126,9 @@ class Pipeline:
             self._newest = observation
             if observation in chosen:
                 yield from self._see(observation)
-        yield from (
-            self._events.end() if self.matcher.has_stopped(now) else self._reach(feed.position)
-        )
+        if self.matcher.has_stopped(now):
+            yield from self._events.end() + self._sounds.end()
+        yield from self._reach(feed.position)
         yield from self._name_boxes()
         for match in self.matcher.settle(now):
             try:
@@ -164,12 +165,13 @@ class Pipeline:
 
     def _see(self, observation: Observation) -> Iterator[Outcome]:
         try:
-            sample = self._encode(observation)
+            sample = self._sounds.gather(self._encode(observation))
+            observation.samples = (sample,)
             if self.watcher:
                 seen, outcomes = self.watcher.see(observation, sample)
             else:
                 seen = Seen(sample, self.learner.predict(sample))
-                outcomes = self._debouncer.see(seen)
+                outcomes = (self._sounds if sample.sound else self._debouncer).see(seen)
             self.latest = observation, seen
             yield seen
             yield from outcomes
@@ -189,9 +191,9 @@ class Pipeline:
             yield Refused(str(error))
 
     def _reach(self, time: int) -> list[Event]:
-        """Tell the debouncer of any silence since the newest window of sound."""
+        """End the sounds that are present, if there has been silence since the newest window."""
         gap = time - self._newest.time if self._newest else 0
-        return [] if self.feed.skips else self._debouncer.pause(gap)
+        return self._sounds.end() if gap >= self._sounds.release else []
 
     def _within_rate(self, time: int) -> bool:
         """Admit one observation in each slot of 1/max_rate of stream time, live or in a bag."""

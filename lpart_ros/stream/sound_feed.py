@@ -75,6 +75,10 @@ class SoundFeed:
         """Return the span of the latest sound."""
         return self._windower.latest()
 
+    def exempt(self, time: int) -> None:
+        """Keep a recent window out of the noise floor, as a named sound was present in it."""
+        self._windower.exempt(time)
+
     def _decode(self, message: Any) -> Reading | None:
         if not (chunk := self._decoder.decode(message)):
             return None

@@ -40,9 +40,7 @@ class Clock:
         self._start = start
         self._times: dict[int, int] = {}
         self._stream, self._lead = StreamClock(), 0
-        self._began: dict[
-            int, tuple[int, int, int]
-        ] = {}  # By id: its stamp, time and announcement.
+        self._present: dict[tuple[str, int], tuple[int, int, int]] = {}
         self.first: int | None = None
         self.now = 0
 
@@ -62,10 +60,11 @@ class Clock:
     def sighting(self, event: Event) -> Sighting | None:
         """Take the next event. When it is an end, return all of it."""
         if event.began:
-            self._began[event.id] = event.stamp, self.time(event.stamp), self.now
+            self._present[event.label, event.id] = event.stamp, self.time(event.stamp), self.now
             return None
-        stamp, first, announced = self._began.pop(event.id)
-        last = first + event.duration if event.stamp == stamp else self.time(event.stamp)
+        stamp, first, announced = self._present.pop((event.label, event.id))
+        is_frozen = event.stamp == stamp
+        last = first + event.duration if is_frozen else self.time(event.stamp)
         return Sighting(event.label, event.confidence, first, announced, last)
 
     def time(self, stamp: int) -> int:
