@@ -29,11 +29,11 @@ from lpart_ros.recognition.pictures.examples import examples_of
 from lpart_ros.recognition.pictures.gallery import Gallery
 from lpart_ros.recognition.pictures.looks import Look, unit_patches
 from lpart_ros.recognition.pictures.meaning import meaning_of
-from lpart_ros.recognition.pictures.salience import Blob, blobs, border
+from lpart_ros.recognition.pictures.salience import blobs, border
 from lpart_ros.recognition.pictures.search import Candidate, candidates
-from lpart_ros.recognition.pictures.verifier import with_rival
+from lpart_ros.recognition.pictures.verifier import chance_known
 from lpart_ros.recognition.records import Capture, LabelRecord
-from lpart_ros.sensors.images import read_image
+from lpart_ros.sensors.images import Region, read_image
 from lpart_ros.settings import load_preset
 
 SEED = 1000
@@ -45,7 +45,7 @@ SCENE = "seen in any", "mutual", "layout", "shift"
 THING = "seen in any", "coloured", "vector", "histogram"
 FEATURES = {
     "scene": (SCENE, SCENE),
-    "thing": (THING, (*THING, "mean", "response", "agreement", "saturation")),
+    "thing": (THING, (*THING, "mean", "response", "agreement", "saturation", "detail")),
 }
 GREY = "subjects", "desk", "tables"  # One more draw of these is as a camera with no colour sees it.
 UNNAMED = 1.0  # How much more a look at something that was never named weighs.
@@ -63,22 +63,24 @@ class Trial:
 
 def fit_blobs(root: Path, encoder: Encoder) -> None:
     """Fit what tells a picture of a thing from a picture of a place."""
-    rows: list[tuple[Blob, bool, float]] = []
-    backgrounds: list[tuple[Blob, bool, float]] = []
+    rng, layouts, patches = np.random.default_rng(SEED), [], []
     for folder, stride in (THINGS | PLACES).items():
         paths = pictures(root / folder)[::stride]
-        weight = 300 / len(paths) / len(THINGS if folder in THINGS else PLACES)
-        for path in paths:
-            grid = unit_patches(Picture(read_image(path), encoder).scene)
-            for blob in blobs(grid, border(grid.shape), 1):
-                rows.append((blob, folder in THINGS, weight))
-                around = unit(grid[~ndimage.binary_dilation(blob.flags)].mean(0))
-                backgrounds.append((Blob(blob.flags, {}, around), False, weight / 4))
-    found, truths, weights = zip(*rows, strict=True)
-    Calibration.fit([blob.features for blob in found], truths, weights).save("blob layout")
-    found, truths, weights = zip(*rows, *backgrounds, strict=True)
-    appearances = [blob.appearance for blob in found]
-    Calibration.fit(appearances, truths, weights, penalty=1000).save("blob appearance")
+        weight = 150 / len(paths) / len(THINGS if folder in THINGS else PLACES)
+        for pixels in map(read_image, paths):
+            # Photographers centre a thing, and a robot does not.
+            (height, width, _), (x, y) = pixels.shape, rng.integers(2, size=2) * 0.3
+            corner = Region(int(x * width), int(y * height), int(0.7 * width), int(0.7 * height))
+            for picture in (pixels, corner.cut(pixels)):
+                grid = unit_patches(Picture(picture, encoder).scene)
+                for blob in blobs(grid, border(grid.shape), 1):
+                    around = unit(grid[~ndimage.binary_dilation(blob.flags)].mean(0))
+                    layouts.append((blob.features, folder in THINGS, weight))
+                    patches += [(blob.mean, folder in THINGS, weight), (around, False, weight / 4)]
+    Calibration.fit(*zip(*layouts, strict=True)).save("blob layout")
+    means, truths, weights = zip(*patches, strict=True)
+    rows = [{f"{axis:03}": value for axis, value in enumerate(mean)} for mean in means]
+    Calibration.fit(rows, truths, weights, penalty=1000).save("objectness")
 
 
 def read(path: Path, is_grey: bool) -> np.ndarray:
@@ -132,19 +134,10 @@ def fit(rows: list[Trial], subject: str) -> tuple[Calibration, Calibration]:
     scoring, names = FEATURES[subject]
     named = [row for row in rows if row.truth in row.evidence]
     which = _fit_softmax(named, scoring)
-    wrong = [[which.log_odds(f) for y, f in r.evidence.items() if y != r.truth] for r in named]
-    which = Calibration(which.weights, -round(np.median([max(w) for w in wrong if w]), 4))
-
-    # Each trial is used again as if its best name were the only one that had been taught.
-    features, truths, kept = [], [], []
-    for row in rows:
-        ranking, scores = _ranked(row, which)
-        own = {name: row.evidence[ranking[0]][name] for name in names}
-        features += [with_rival(own, scores), with_rival(own, scores[:1])]
-        truths += [row.truth is not None, row.truth == ranking[0]]
-        kept += [row, row]
-    weights = np.array(_balance(kept)) * np.where(truths, 1, UNNAMED) * ([1, 0.3] * len(rows))
-    return which, Calibration.fit(features, truths, weights, 3)
+    best = [row.evidence[_ranked(row, which)[0][0]] for row in rows]
+    truths = [row.truth is not None for row in rows]
+    weights = np.array(_balance(rows)) * np.where(truths, 1, UNNAMED)
+    return which, Calibration.fit([{n: one[n] for n in names} for one in best], truths, weights, 3)
 
 
 def _fit_softmax(rows: list[Trial], names: tuple[str, ...]) -> Calibration:
@@ -180,7 +173,7 @@ def score(rows: list[Trial], which: Calibration, known: Calibration) -> str:
     acts = []
     for row in rows:
         ranking, scores = _ranked(row, which)
-        is_known = known.probability(with_rival(row.evidence[ranking[0]], scores)) >= 0.5
+        is_known = chance_known([known.log_odds(row.evidence[name]) for name in ranking]) >= 0.5
         if is_known and softmax(scores)[0] >= 0.8:
             acts.append(ranking[0] == row.truth)
     chances = sum(row.truth is not None for row in rows)

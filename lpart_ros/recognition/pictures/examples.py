@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from lpart_ros.arrays import Floats, Pixels, Tree
 from lpart_ros.encoders import Encoder
@@ -24,6 +25,7 @@ from lpart_ros.recognition.pictures.salience import (
     blobs,
     border,
     changed_patches,
+    objectness,
     salience,
 )
 from lpart_ros.recognition.records import Capture, LabelRecord
@@ -109,14 +111,18 @@ def _guesses(
     if capture.region:  # An earlier release inferred it.
         return [(Mask.box(capture.frame.to_picture(capture.region)), MOVED)]
     grid, encoder = unit_patches(picture.scene), picture.encoder
-    guesses = [(blob, blob.log_odds(encoder)) for blob in blobs(grid, border(grid.shape), BLOBS)]
+    still = [(blob, blob.log_odds(encoder)) for blob in blobs(grid, border(grid.shape), BLOBS)]
+    guesses = list(still)
     for reference in references:
         if (changed := changed_patches(picture.pixels, reference, grid.shape)) is not None:
             other = unit_patches(Picture(reference, encoder).scene)
             background = border(grid.shape) | ~changed
-            for blob in blobs(grid, background, BLOBS):
-                if _has_moved(blob, grid, other, background):
-                    guesses.append(_whole(blob, guesses, blob.log_odds(encoder) + MOVED))
+            moved = blobs(grid, background, BLOBS, expit(objectness(grid, encoder)))
+            guesses += [
+                _whole(blob, still, changed, blob.log_odds(encoder))
+                for blob in moved
+                if _has_moved(blob, grid, other, background)
+            ]
     kept: list[tuple[Blob, float]] = []
     for blob, odds in sorted(guesses, key=lambda guess: -guess[1]):
         is_worth_keeping = odds > max(UNLIKELY, kept[0][1] + UNLIKELY if kept else UNLIKELY)
@@ -133,15 +139,14 @@ def _has_moved(blob: Blob, grid: Floats, other: Floats, background: Flags) -> bo
     return bool(ours > theirs + 0.1 or np.mean(is_elsewhere & (similarity.max(1) > 0.75)) > 0.5)
 
 
-def _whole(moved: Blob, guesses: Sequence[tuple[Blob, float]], odds: float) -> tuple[Blob, float]:
-    """Return the likely thing that a blob is a large part of, or else the blob.
-
-    When a plain thing moves a little, only its edges change.
-    """
-    for blob, own in guesses:
-        if own > 0 and (blob.flags & moved.flags).sum() > blob.flags.sum() / 3:
-            return blob, max(odds, own + MOVED)
-    return moved, odds
+def _whole(
+    moved: Blob, still: Sequence[tuple[Blob, float]], changed: Flags, odds: float
+) -> tuple[Blob, float]:
+    """Return the likely thing that a moved blob is a part of, or else that blob, as a guess."""
+    for blob, own in still:
+        if own > -1 and (blob.flags & moved.flags).any() and changed[blob.flags].mean() > 0.3:
+            return blob, max(own, odds) + MOVED
+    return moved, odds + MOVED
 
 
 def _subject(picture: Picture, capture: Capture, rough: Mask, log_odds: float) -> Subject:

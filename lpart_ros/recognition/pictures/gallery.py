@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from lpart_ros.recognition.pictures.verifier import Verifier
 from lpart_ros.sensors.images import Region
 
 SETTLED = 4.0  # Log odds.
+MIN_AGREEMENT = 0.35  # That of unrelated looks. A wrong label must not lower the bar further.
 
 
 class Gallery:
@@ -76,6 +78,7 @@ class Gallery:
             return {}
         return {
             "response": float(self.object_model.respond(look.summary[1], name)),
-            "agreement": self.meanings[name].agreement,
+            "agreement": max(self.meanings[name].agreement, MIN_AGREEMENT),
             "saturation": look.saturation,
+            "detail": math.log(len(look.weights)),
         }

@@ -13,6 +13,7 @@ from lpart_ros.encoders import Encoder
 from lpart_ros.recognition.calibration import Calibration
 from lpart_ros.recognition.pictures.masks import Flags, resized
 
+FITTED_MODEL = "facebook/dinov2-small"  # `objectness` has a weight for each axis of its patches.
 REACH = 0.08  # A step to a patch that is less similar by this much is e times rarer.
 PERSISTENCE = 0.97  # The chance that a walk goes on.
 EXTENT = 0.65  # A blob reaches as far as this share of its peak salience.
@@ -31,17 +32,18 @@ class Blob:
     mean: Floats
     """Its mean patch."""
 
-    @property
-    def appearance(self) -> dict[str, float]:
-        """Its mean patch, as features."""
-        return {f"{axis:04}": value for axis, value in enumerate(self.mean.tolist())}
-
     def log_odds(self, encoder: Encoder) -> float:
         """Return the log odds that the picture was taken of this blob, and not of a place."""
-        odds = Calibration.load("blob layout").log_odds(self.features)
-        if encoder.name == "facebook/dinov2-small":  # Only its patches have a fitted model.
-            odds += Calibration.load("blob appearance").log_odds(self.appearance)
-        return odds
+        layout = Calibration.load("blob layout").log_odds(self.features)
+        return layout + float(objectness(self.mean, encoder))
+
+
+def objectness(patches: Floats, encoder: Encoder) -> Floats:
+    """Return the log odds that patches show a nearby thing, and not a place or a hand."""
+    if encoder.name != FITTED_MODEL:
+        return np.zeros(patches.shape[:-1], np.float32)
+    model = Calibration.load("objectness")
+    return np.asarray(patches @ np.array(list(model.weights.values()), np.float32) + model.bias)
 
 
 def border(shape: tuple[int, ...]) -> Flags:
@@ -67,13 +69,15 @@ def salience(grid: Floats, background: Flags) -> Floats:
     return chances.reshape(background.shape)
 
 
-def blobs(grid: Floats, background: Flags, most: int) -> list[Blob]:
+def blobs(grid: Floats, background: Flags, most: int, prior: Floats | float = 1) -> list[Blob]:
     """Return the blobs that stand out. Large and central ones come first."""
     chances = salience(grid, background)
     rows, columns = np.indices(chances.shape)
     offsets = np.array([(rows + 0.5) / len(rows) - 0.5, (columns + 0.5) / rows.shape[1] - 0.5])
-    pieces, count = ndimage.label(chances > EXTENT * np.sort(chances.ravel())[-8])
-    merit = chances * np.exp(-np.square(offsets).sum(0) / 0.12)
+    weighed = chances * prior
+    peak = np.sort(weighed.ravel())[-int(np.clip((~background).sum() // 12, 2, 8))]
+    pieces, count = ndimage.label(weighed > EXTENT * peak)
+    merit = weighed * np.exp(-np.square(offsets).sum(0) / 0.12)
     found = []
     for piece in np.argsort(-np.bincount(pieces.ravel(), merit.ravel(), count + 1)[1:])[:most] + 1:
         flags = pieces == piece
@@ -81,7 +85,7 @@ def blobs(grid: Floats, background: Flags, most: int) -> list[Blob]:
         if flags.sum() >= MIN_PATCHES:
             mean = unit(grid[flags].mean(0))
             features = {
-                "salience": chances[flags].mean(),
+                "salience": -np.log(1.05 - chances[flags].mean()),
                 "clutter": chances[around].mean(),
                 "likeness to surroundings": mean @ unit(grid[around].mean(0)),
                 "offset": np.linalg.norm(offsets[:, flags].mean(1)),

@@ -19,6 +19,7 @@ from lpart_ros.settings import GraphSettings
 
 SHORTLIST = 5  # The names that a look is compared with,
 VIEWS = 8  # and the views of each.
+LEAD = 2.0  # Log odds.
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,8 @@ class Verifier:
         correction = scores.pop(NOTHING, -np.inf)
         names = sorted(scores, key=lambda name: -scores[name])
         best = evidence[names[0]]
-        features = with_rival(best.features, [scores[name] for name in names])
-        known = Calibration.load(f"known {self._subject}").probability(features)
+        model = Calibration.load(f"known {self._subject}")
+        known = chance_known([model.log_odds(evidence[name].features) for name in names])
         # A correction counts only against looks that are more like it than like the name.
         known *= float(expit(4 * (scores[names[0]] - correction)))
         shares = dict(zip(names, softmax([scores[name] for name in names]).tolist(), strict=True))
@@ -86,9 +87,12 @@ class Verifier:
         return replace(answer, label_id=best.label_id)
 
 
-def with_rival(features: Features, scores: Sequence[float]) -> Features:
-    """Add the second of the names' scores. What matches two names well may match anything.
+def chance_known(log_odds: Sequence[float]) -> float:
+    """Return the chance that a look shows the first of some names, given each one's log odds.
 
-    A score of 0 is usual for the best wrong name, and stands in when there is no other name.
+    Where even a typical wrong name comes close to passing, all things look alike, as corridors do.
+    Then the first must lead that name by `LEAD`.
     """
-    return {**features, "rival": max([0.0, *scores[1:]])}
+    others = sorted(log_odds[1:])
+    typical = others[(len(others) - 1) // 2] if others else -np.inf
+    return float(expit(log_odds[0] - max(typical + LEAD, 0)))
