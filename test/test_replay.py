@@ -13,6 +13,7 @@ import pytest
 from lpart_ros.errors import InputError
 from lpart_ros.learner import Learner
 from lpart_ros.recognition.media import Frame
+from lpart_ros.recognition.pictures.recognition import PictureRecognition
 from lpart_ros.recognition.records import Capture
 from lpart_ros.settings import Settings
 from lpart_ros.state import LabelStore
@@ -22,7 +23,9 @@ from lpart_ros.state.relearning import relearn
 from lpart_ros.stream.feeds import Observation
 from lpart_ros.stream.sampler import Sampler
 from support.inputs import COLOURS
+from support.tabletop import BACKGROUNDS, FIRST, LATER, tabletop
 from support.toy import ROOMS, ToyEncoder, ToyRecognition, scene
+from support.watching import DEFAULT, backbone
 
 NAMES = ["mug", "pen", "$array", "hall"]
 
@@ -71,7 +74,17 @@ def toy_world(memory):
     return World(ToyEncoder(), Settings(memory=memory), ToyRecognition, lessons, exam)
 
 
+def picture_world():
+    lessons = [(BACKGROUNDS[1], None, [])]
+    for thing, box in FIRST[1].items():
+        lessons.append((FIRST[0], box, [(LATER[0], LATER[1][thing])]))
+    lessons.append((tabletop(3, ball=(250, 200))[0], None, []))
+    exam = [BACKGROUNDS[1], *(tabletop(3, **{thing: (300, 150)})[0] for thing in FIRST[1])]
+    return World(backbone(), DEFAULT, PictureRecognition, lessons, exam, steps=12)
+
+
 WORLDS = {memory: cache(lambda m=memory: toy_world(m)) for memory in ("graph", "lpart", "glart")}
+WORLDS["pictures"] = cache(picture_world)
 
 
 class Story:

@@ -58,7 +58,7 @@ def _add_learners(app: Flask, robots: Robots) -> None:
 
     @app.get("/api/view")
     def view() -> Json:
-        return robot().watch(request.args.get("after", -1, int), "find" in request.args)
+        return robot().watch(request.args.get("after", -1, int))
 
     @app.get("/api/knowledge")
     def knowledge() -> Json:

@@ -12,11 +12,8 @@ Json = dict[str, Any]
 class Robot(Protocol):
     """One learner. Any thread may call it, and a failure is an `InputError`."""
 
-    def watch(self, after: int, find: bool) -> Json:
-        """Return its view once that is newer than a version, or after a second.
-
-        With `find`, it looks for its things meanwhile.
-        """
+    def watch(self, after: int) -> Json:
+        """Return its view once that is newer than a version, or after a second."""
 
     def knowledge(self) -> Json:
         """Return its labels and its open questions."""

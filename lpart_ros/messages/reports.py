@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from lpart_ros.memory import Prediction
-from lpart_ros.messages.types import Message, duration_message, header, new, region_message
+from lpart_ros.messages.types import IMAGE, Message, duration_message, header, new, region_message
 from lpart_ros.stream.outcomes import Event, Found, Named, Seen, Taught, Things, Understood
 
 REPORTS = {
@@ -58,6 +60,22 @@ def object_messages(things: Things) -> list[Any]:
         )
         for thing in things.things
     ]
+
+
+def mask_message(found: Found) -> Message:
+    """Return an Image in which each thing's pixels hold the low 16 bits of its id."""
+    width, height = found.size
+    ids = np.zeros((height, width), "<u2")
+    for thing in sorted(found.things, key=lambda thing: -thing.region.area):
+        if thing.mask:
+            box = thing.region
+            on = thing.mask.within(box, (box.height, box.width), samples=1) > 0
+            ids[box.y : box.y + box.height, box.x : box.x + box.width][on] = thing.id % 2**16
+    layout = {"height": height, "width": width, "is_bigendian": 0, "step": 2 * width}
+    content = {"encoding": "mono16", "data": ids.view(np.uint8).ravel()}
+    return Message(
+        0, IMAGE, new(IMAGE, header=header(found.stamp, found.frame_id), **layout | content)
+    )
 
 
 def _prediction(answer: Prediction, stamp: int, frame_id: str) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lpart_ros.messages.reports import object_messages, report
+from lpart_ros.messages.reports import mask_message, object_messages, report
 from lpart_ros.messages.types import (
     COMPRESSED_IMAGE,
     IMAGE,
@@ -25,7 +25,7 @@ from lpart_ros.sensors.images import encode_file
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.stream.clock import STOPPED
 from lpart_ros.stream.feeds import Observation
-from lpart_ros.stream.outcomes import Outcome, Seen, Things
+from lpart_ros.stream.outcomes import Found, Outcome, Seen, Things
 from lpart_ros.stream.pipeline import Pipeline
 from lpart_ros.stream.views import View, annotate, view_of
 
@@ -36,12 +36,15 @@ LINGER = SECOND  # How long boxes are shown on later frames.
 
 
 class Display:
-    """Publishes `~/view`, `~/debug_image` and, if vision_msgs is installed, `~/classification`."""
+    """Publishes `~/view`, `~/debug_image`, `~/found_mask` and, with vision_msgs, `~/classification`."""
 
     def __init__(self, endpoints: Endpoints, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
         self._views = endpoints.publisher(message_class(VIEW), "view", 2)
         self._images = endpoints.publisher(message_class(IMAGE), "debug_image", 2)
+        self._masks: Any = pipeline.watcher and endpoints.publisher(
+            message_class(IMAGE), "found_mask", 2
+        )
         self._classes: Any = None
         with suppress(ImportError):
             self._classes = endpoints.publisher(
@@ -59,6 +62,8 @@ class Display:
             self._framed = latest
         if isinstance(outcome, Things):
             self._things[type(outcome)] = outcome
+            if isinstance(outcome, Found) and self._masks.get_subscription_count():
+                self._masks.publish(mask_message(outcome).serialise())
         elif isinstance(outcome, Seen) and self._classes and self._classes.get_subscription_count():
             kind, sample = "vision_msgs/msg/ObjectHypothesis", outcome.sample
             results = [new(kind, class_id=y, score=p) for y, p in outcome.prediction.scores.items()]

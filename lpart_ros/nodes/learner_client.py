@@ -39,8 +39,8 @@ class LearnerClient:
         self._questions: dict[str, Json] = {}
         self._answers: list[Any] = []
         self._process: list[Any] = []
-        self._wanted = {"view": 0.0, "found": 0.0}
-        self._subscriptions: dict[str, Any] = {}
+        self._wanted_until = 0.0
+        self._views: Any = None
         self._labels = node.create_publisher(msg.Label, f"{name}/label_stamped", DEEP)
         node.create_subscription(msg.Taught, f"{name}/taught", self._on_taught, DEEP)
         node.create_subscription(msg.Question, f"{name}/question", self._on_question, LATCHED)
@@ -54,7 +54,7 @@ class LearnerClient:
         return bool(self._process)
 
     def maintain(self) -> None:
-        """Notice a restart, and subscribe to no more than a page is looking at."""
+        """Notice a restart, and subscribe to the view only while a page looks at it."""
         publishers = self._node.get_publishers_info_by_topic(f"{self._name}/view")
         process = sorted(list(publisher.endpoint_gid) for publisher in publishers)
         if process != self._process:
@@ -63,22 +63,17 @@ class LearnerClient:
                     self._view, self._questions = None, {}
                 self._process = process
                 self._announce()
-        for topic, kind, callback in (
-            ("view", msg.View, self._on_view),
-            ("found", msg.Objects, id),
-        ):
-            is_wanted = time.monotonic() < self._wanted[topic]
-            if is_wanted and topic not in self._subscriptions:
-                self._subscriptions[topic] = self._node.create_subscription(
-                    kind, f"{self._name}/{topic}", callback, 1
-                )
-            elif not is_wanted and topic in self._subscriptions:
-                self._node.destroy_subscription(self._subscriptions.pop(topic))
+        is_wanted = time.monotonic() < self._wanted_until
+        if is_wanted and not self._views:
+            topic = f"{self._name}/view"
+            self._views = self._node.create_subscription(msg.View, topic, self._on_view, 1)
+        elif self._views and not is_wanted:
+            self._node.destroy_subscription(self._views)
+            self._views = None
 
-    def watch(self, after: int, find: bool) -> Json:
+    def watch(self, after: int) -> Json:
         """Return the view once it is newer than a version, or after a second."""
-        for topic in ("view", "found") if find else ("view",):
-            self._wanted[topic] = time.monotonic() + IDLE
+        self._wanted_until = time.monotonic() + IDLE
         with self._changed:
             self._changed.wait_for(lambda: self._version != after, POLL)
             view, state = self._view, {"version": self._version, "revision": self._revision}

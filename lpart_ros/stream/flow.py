@@ -14,6 +14,7 @@ from lpart_ros.sensors.images import Region, Size
 
 WIDTH = 640  # Wider frames are shrunk.
 GRID = 7  # A box is followed by the points of such a grid that lie on its thing.
+WINDOW = 15, 15
 MAX_ERROR = 1.5  # Pixels by which a point may miss its start, when it is followed there and back.
 MIN_POINTS, MIN_SHARE = 4, 0.35  # With fewer points that return, the flow has failed.
 MAX_ZOOM = 1.15  # From one frame to the next.
@@ -46,10 +47,11 @@ def carry(mask: Mask, before: Grey, after: Grey) -> Mask | None:
         return None
     corner, sides = np.array([box.x, box.y]), np.array([box.width, box.height])
     start = (before.scale * (corner + (cells + 0.5) / GRID * sides)).astype(np.float32)
-    options = {"winSize": (15, 15), "maxLevel": 3}
-    end, went, _ = cv2.calcOpticalFlowPyrLK(before.pixels, after.pixels, start, None, **options)
-    back, came, _ = cv2.calcOpticalFlowPyrLK(after.pixels, before.pixels, end, None, **options)
-    good = (went & came).ravel().astype(bool) & (np.linalg.norm(back - start, axis=1) < MAX_ERROR)
+    end, went, _ = cv2.calcOpticalFlowPyrLK(
+        before.pixels, after.pixels, start, None, winSize=WINDOW
+    )
+    back, came, _ = cv2.calcOpticalFlowPyrLK(after.pixels, before.pixels, end, None, winSize=WINDOW)
+    good = (went * came > 0).ravel() & (np.linalg.norm(back - start, axis=1) < MAX_ERROR)
     if good.sum() < max(MIN_POINTS, MIN_SHARE * len(start)):
         return None
     start, end = start[good] / before.scale, end[good] / before.scale

@@ -8,7 +8,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from lpart_ros.arrays import Pixels, unit
+from lpart_ros.arrays import Floats, Pixels, unit
 from lpart_ros.recognition.records import Sample
 from lpart_ros.sensors.images import FrameDecoder, Region, Size, frame_size, size_of
 from lpart_ros.sensors.stamps import SECOND
@@ -89,6 +89,6 @@ class Shot:
         return replace(part, x=part.x + self.scene.x, y=part.y + self.scene.y)
 
 
-def _thumbnail(picture: Pixels) -> np.ndarray:
+def _thumbnail(picture: Pixels) -> Floats:
     small = cv2.resize(picture, THUMBNAIL, interpolation=cv2.INTER_AREA).astype(np.float32)
     return np.asarray(small - small.mean((0, 1)))

@@ -109,8 +109,10 @@ class Tracker:
         for track in set(self.tracks).difference(matches.values()):
             track.is_visible = False
         for detection in sure:
-            if not (track := matches.get(detection)):
-                self.tracks.append(track := Track(next(self._ids), detection, detection.mask, time))
+            if detection not in matches:
+                matches[detection] = Track(next(self._ids), detection, detection.mask, time)
+                self.tracks.append(matches[detection])
+            track = matches[detection]
             if own[detection].certain:
                 odds = min(float(logit(1 - own[detection].novelty)), MAX_CREDIT)
                 track.credit += (odds - track.credit) * (0.7 if odds > track.credit else 0.1)
@@ -156,7 +158,7 @@ def _assign(detections: Sequence[Detection], tracks: dict[Track, Mask]) -> dict[
     """Pair detections with tracks of their names, as near as can be. The older track leads."""
     far, candidates = 1e9, list(tracks)
     costs = np.full((len(detections), len(tracks)), far)
-    for (row, one), (column, track) in itertools.product(*map(enumerate, (detections, candidates))):
+    for (row, one), (column, track) in itertools.product(enumerate(detections), enumerate(tracks)):
         if one.prediction.label == track.name:
             box = one.mask.region
             elders = sum(other.id < track.id for other in tracks if other.name == track.name)

@@ -88,7 +88,7 @@ class Watcher:
 
         def outcomes() -> Iterator[Outcome]:
             yield Found(sample.stamp, sample.frame_id, shot.size, things)
-            yield from self.events.see(seen, scene, things, searched and searched.sample)
+            yield from self.events.see(seen, scene, things, searched.sample if searched else None)
             if searched:
                 self.follower.see(searched, tracks, recognition.gallery)
 

@@ -139,7 +139,6 @@ def test_a_dragged_box_is_taught_and_then_found(start, camera, browser):
     browser.type("n", "sign", Keys.ENTER)
     browser.expect("#classes strong", "sign")
     show(camera, browser, LATER[0])
-    browser.type("f")
     (found,) = wait_until(lambda: browser.texts(".box span"), "a find")
     style = browser.driver.execute_script("return document.querySelector('.box.sure').style.left")
     assert found.startswith("sign")

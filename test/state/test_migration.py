@@ -9,15 +9,16 @@ import cv2
 import numpy as np
 import pytest
 
-from lpart_ros.messages.types import audio_message
+from lpart_ros.messages.types import audio_message, frame_message
 from lpart_ros.sensors.images import Region
 from lpart_ros.state import LabelStore
 from lpart_ros.state.folders import LABELS, MEMORY
 from support.inputs import PERIOD, PITCHES, START, silence, tone
 from support.keeping import contents
 from support.recording import record
-from support.tabletop import FIRST, SIDE
+from support.tabletop import BACKGROUNDS, FIRST, LATER, SIDE, tabletop
 
+BOX = "x", "y", "width", "height"
 RELEASED = Path(__file__).parent / "released" / "format-2"
 ANSWERS = json.loads((RELEASED / "answers.json").read_text())
 """The release's events for three new tones. For `things`, its certain names for the ball, and then
@@ -75,6 +76,32 @@ def test_the_places_that_the_spotter_had_found_are_kept(lpart, tmp_path, is_dama
         assert not label.region_given
         assert Region(*corner, SIDE, SIDE).holds(*found.centre)
         assert 0.7 * SIDE < found.width < 1.7 * SIDE
+
+
+def test_boxes_are_found_as_before(lpart, tmp_path):
+    bag = record(tmp_path / "bag", [("/camera", START, frame_message(LATER[0], START).content)])
+    lines = lpart("run", bag, "--state", copied("boxes", tmp_path), "--frozen", "--find", "--json")
+    found = {line["label"]: Region(*(line[key] for key in BOX)) for line in lines}
+    assert found.keys() == {label.name for label in records(RELEASED / "boxes")}
+    assert all(box.iou(LATER[1][name]) > 0.6 for name, box in found.items())
+
+
+def test_the_spotters_things_are_named_wherever_they_were_named_rightly(lpart, tmp_path):
+    corners = [(450, 340), (90, 40), (400, 100)]
+    shown = [(n, {name: at}) for name in ("ball", "sign") for n, at in enumerate(corners)]
+    frames = [tabletop(n, **things)[0] for n, things in shown] + BACKGROUNDS[:3]
+    times = [START + 20 * number * PERIOD for number in range(len(frames))]
+    entries = [
+        ("/camera", t, frame_message(x, t).content) for x, t in zip(frames, times, strict=True)
+    ]
+    bag, state = record(tmp_path / "bag", entries), copied("things", tmp_path)
+    lines = lpart("run", bag, "--state", state, "--frozen", "--json")
+    truths = ["ball"] * 3 + ["sign"] * 3 + [None] * 3
+    for line, before, truth in zip(lines, ANSWERS["things"], truths, strict=True):
+        assert (line["label"] if line["certain"] else None) in (
+            truth,
+            truth if before == truth else None,
+        )
 
 
 def test_purge_reaches_the_backup_of_the_old_format(lpart, tmp_path):

@@ -10,7 +10,8 @@ SIDE = 96
 TEMPLE, GARDEN = (
     cv2.resize(load_sample_image(f"{n}.jpg"), (640, 480)) for n in ("china", "flower")
 )
-BACKGROUNDS = [TEMPLE, TEMPLE[::-1], GARDEN // 2]
+WALL = np.broadcast_to(np.linspace(150, 200, 640, dtype=np.uint8)[:, None], (480, 640, 3))
+BACKGROUNDS = [TEMPLE, TEMPLE[::-1], GARDEN // 2, WALL]
 
 
 def _thing(name):

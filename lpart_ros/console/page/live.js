@@ -15,7 +15,6 @@ export class Live {
     this.query = { learner };
     $("undo").onclick = () => this.correct("undo", {});
     $("redo").onclick = () => this.correct("redo", {});
-    $("find").onclick = () => turn("find", !isOn("find"));
     $("freeze").onclick = () => freeze(!isOn("freeze"));
     this.show(null);
     this.list({ labels: [], questions: [] });
@@ -45,7 +44,7 @@ export class Live {
   }
 
   key(event) {
-    const clicked = { u: "undo", f: "find", p: "freeze" }[event.key];
+    const clicked = { u: "undo", p: "freeze" }[event.key];
     if (clicked) $(clicked).click();
     else if (event.key === "b") nudge(0, 0);
     else if (event.key === "Escape") freeze(false);
@@ -70,7 +69,7 @@ export class Live {
     while (!this.closed) {
       try {
         if (document.hidden) { await sleep(300); continue; }
-        const state = await api("view", { ...this.query, after, ...(isOn("find") && { find: 1 }) });
+        const state = await api("view", { ...this.query, after });
         if (this.closed) return;
         after = state.version;
         if ("view" in state) newest = state.view;
@@ -103,7 +102,7 @@ export class Live {
     write("detail", !guess || isNothing ? "" : view.certain ? `${guess} sure` : `Best guess: ${view.label}, ${guess}`);
     $("confidence").style.width = percent(isNothing ? 0 : view?.confidence ?? 0);
     $("answer").parentNode.classList.toggle("sure", Boolean(view?.certain));
-    $("find").hidden = $("box-hint").hidden = !view?.has_frame;
+    $("box-hint").hidden = !view?.has_frame;
   }
 
   list(knowledge) {

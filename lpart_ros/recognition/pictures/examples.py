@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from scipy.special import expit
@@ -218,10 +218,10 @@ def restore_examples(tree: Tree) -> list[Example]:
 
     def subject(row: Tree) -> Subject:
         views = tuple(looks[place] for place in row["views"])
-        return Subject(**row | {"region": Region(*row["region"]), "views": views})
+        return replace(Subject(**row), region=Region(*row["region"]), views=views)
 
     def example(row: Tree) -> Example:
         scene = None if row["scene"] is None else looks[row["scene"]]
-        return Example(**row | {"scene": scene, "subjects": tuple(map(subject, row["subjects"]))})
+        return replace(Example(**row), scene=scene, subjects=tuple(map(subject, row["subjects"])))
 
     return [example(row) for row in tree["examples"]]

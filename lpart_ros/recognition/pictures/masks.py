@@ -42,15 +42,20 @@ class Mask:
         sides = across * (columns.stop - columns.start), down * (rows.stop - rows.start)
         return cls(Region(*corner, *(max(round(side), 1) for side in sides)), flags[rows, columns])
 
-    def within(self, window: Region, shape: tuple[int, ...], turn: float = 0) -> Floats:
-        """Return the share that the thing covers of each cell of a grid over a turned window."""
+    def within(
+        self, window: Region, shape: tuple[int, ...], turn: float = 0, samples: int = 4
+    ) -> Floats:
+        """Return the share that the thing covers of each cell of a grid over a turned window.
+
+        A cell is tested at `samples` × `samples` points.
+        """
         box, (rows, columns) = self.region, self.flags.shape
         across, down = columns / box.width, rows / box.height
         to_flags = [
             [across, 0, (0.5 - box.x) * across - 0.5],
             [0, down, (0.5 - box.y) * down - 0.5],
         ]
-        fine = 4 * shape[1], 4 * shape[0]
+        fine = samples * shape[1], samples * shape[0]
         place, flags = to_flags @ _to_picture(window, fine, turn), self.flags.astype(np.uint8)
         drawn = cv2.warpAffine(flags, place, fine, flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
         return resized(drawn, shape)

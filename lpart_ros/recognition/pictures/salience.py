@@ -72,8 +72,7 @@ def salience(grid: Floats, background: Flags) -> Floats:
 def blobs(grid: Floats, background: Flags, most: int, prior: Floats | float = 1) -> list[Blob]:
     """Return the blobs that stand out. Large and central ones come first."""
     chances = salience(grid, background)
-    rows, columns = np.indices(chances.shape)
-    offsets = np.array([(rows + 0.5) / len(rows) - 0.5, (columns + 0.5) / rows.shape[1] - 0.5])
+    offsets = (np.indices(chances.shape) + 0.5) / np.array(chances.shape)[:, None, None] - 0.5
     weighed = chances * prior
     peak = np.sort(weighed.ravel())[-int(np.clip((~background).sum() // 12, 2, 8))]
     pieces, count = ndimage.label(weighed > EXTENT * peak)

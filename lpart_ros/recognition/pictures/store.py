@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -59,8 +60,8 @@ class ExampleStore(Part):
         content = record.region_given, [(c.role, c.media.data, c.region) for c in record.captures]
         if content != self._latest[0]:
             self._latest = content, list(examples_of(record, self._encoder))
-        label = {"label_id": record.id, "name": record.name, "time": record.time}
-        self._add(record, [replace(example, **label) for example in self._latest[1]])
+        own = partial(replace, label_id=record.id, name=record.name, time=record.time)
+        self._add(record, [own(example) for example in self._latest[1]])
 
     def update(self, record: LabelRecord) -> None:
         """Take a label's new captures. A reference may change what the old ones mean."""
