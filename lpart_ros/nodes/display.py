@@ -36,7 +36,7 @@ LINGER = SECOND  # How long boxes are shown on later frames.
 
 
 class Display:
-    """Publishes `~/view`, `~/debug_image`, `~/found_mask` and, with vision_msgs, `~/classification`."""
+    """Publishes `~/view`, `~/debug_image`, `~/found_mask` and `~/classification`."""
 
     def __init__(self, endpoints: Endpoints, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
