@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from lpart_ros.arrays import Tree
@@ -30,6 +30,13 @@ class Part(ABC):
         """Take a label anew, because it has gained captures."""
         self.unteach([record.id])
         self.teach(record)
+
+    def lost(self, labels: Sequence[LabelInfo]) -> Iterable[LabelInfo]:
+        """Return those of its labels that it dropped when it was full, and now needs again.
+
+        Each is taught anew, to this part alone, before the next is asked for.
+        """
+        return ()
 
     @abstractmethod
     def unteach(self, label_ids: Collection[str]) -> None:
@@ -88,10 +95,6 @@ class Recognition(ABC):
 
         A label is acknowledged after this, and before `teach`.
         """
-
-    @abstractmethod
-    def has_lost(self, label: LabelInfo) -> bool:
-        """Return whether a label must be taught again, because a full memory has dropped it."""
 
     def regions(self) -> Mapping[str, Region | None]:
         """Return, by label id, the thing that a label is taken to name, or None for the scene.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -43,6 +43,10 @@ class MemoryPart(Part):
 
     def update(self, record: LabelRecord) -> None:
         """Do nothing: the memory takes only named captures, and those do not change."""
+
+    def lost(self, labels: Sequence[LabelInfo]) -> list[LabelInfo]:
+        """Return the labels of the classes that the memory should know, but does not."""
+        return [one for one in labels if self.takes(one) and one.name not in self.memory.classes]
 
     def unteach(self, label_ids: Collection[str]) -> None:
         """Take labels back."""
@@ -95,10 +99,6 @@ class VectorRecognition(Recognition):
         """Refuse a class that the memory has no room for."""
         if self._part.takes(label):
             self.memory.check_room([label.name])
-
-    def has_lost(self, label: LabelInfo) -> bool:
-        """Return whether the memory should know a label's class, but does not."""
-        return self._part.takes(label) and label.name not in self.memory.classes
 
 
 def vectors_of(record: LabelRecord, encoder: Encoder) -> Floats:

@@ -85,14 +85,20 @@ class Checkpoint:
     def follow(self, store: LabelStore, labels: Mapping[str, LabelInfo]) -> None:
         """Make the recognition agree with these labels of a store."""
         self.align({label.id: label.name for label in labels.values()})
-        had = (labels[label_id] for label_id in self.known)
-        self._unteach({a.id for a in had if a.capture_count and self.recognition.has_lost(a)})
         due = [a for a in labels.values() if self.known.get(a.id) != (a.name, a.capture_count)]
         if len(due) >= MANY:
             log.warning("teaching %d labels that the last save lacks", len(due))
         for label in due:
             with _skipping(label.id, label.name):
                 self.teach(store.record(label.id))
+        whole = [label for label in labels.values() if label.capture_count]
+        for part in self.recognition.parts.values():
+            for label in part.lost(whole):
+                with _skipping(label.id, label.name):
+                    record = store.record(label.id)
+                    part.unteach([label.id])
+                    part.teach(record)
+                    self.is_changed = True
 
     def align(self, names: Mapping[str, str]) -> None:
         """Take back or rename the labels that it has had, so that they have these names by id."""

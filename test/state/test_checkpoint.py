@@ -10,6 +10,8 @@ import pytest
 from lpart_ros.errors import InputError, StateError
 from lpart_ros.learner import Learner
 from lpart_ros.recognition.media import Frame
+from lpart_ros.recognition.pictures import store
+from lpart_ros.recognition.pictures.recognition import PictureRecognition
 from lpart_ros.recognition.records import Capture
 from lpart_ros.settings import Settings
 from lpart_ros.state import LabelStore
@@ -132,3 +134,32 @@ def test_a_label_with_no_room_in_the_memory_is_refused_before_it_is_stored(tmp_p
         with pytest.raises(InputError, match="at most 16 classes"):
             learner.teach([look(learner, "day")], "one more")
         assert len(learner.store.labels()) == 16
+
+
+def test_a_full_store_of_examples_takes_back_only_what_it_has_room_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "MAX_EXAMPLES", 6)
+    taught, teach = [], store.ExampleStore.teach
+    with opened(tmp_path, recognition=PictureRecognition) as learner:
+        for name, thing, count in (("mug", "red", 12), ("pen", "blue", 3)):
+            frame, box = scene("day", thing)
+            for _ in range(count):
+                capture = Capture("named", 1, Frame.of(frame), box)
+                learner.teach([look(learner, "day", thing)], name, [capture])
+    monkeypatch.setattr(store.ExampleStore, "teach", lambda *a: taught.append(teach(*a)))
+    for is_corrected in (False, True, False):
+        with opened(tmp_path, recognition=PictureRecognition) as learner:
+            if is_corrected:
+                assert not taught
+                learner.correct(lambda labels: labels.forget("pen"))
+    assert len(taught) == 3
+
+
+def test_a_save_does_not_copy_the_examples(tmp_path):
+    with opened(tmp_path, recognition=PictureRecognition) as learner:
+        frame, box = scene("day", "red")
+        capture = Capture("named", 1, Frame.of(frame), box)
+        learner.teach([look(learner, "day", "red")], "mug", [capture])
+        recognition = learner.catch_up()
+        (saved,) = recognition.parts["examples"].export()["examples"]
+        ((_, subject),) = recognition.gallery.meanings["mug"].things
+        assert saved["subjects"][0]["views"][0]["patches"] is subject.views[0].patches

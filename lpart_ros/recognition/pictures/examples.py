@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from scipy.special import expit
@@ -15,8 +15,6 @@ from lpart_ros.recognition.pictures.looks import (
     Codes,
     Look,
     encode,
-    export_looks,
-    restore_looks,
     unit_patches,
 )
 from lpart_ros.recognition.pictures.masks import Flags, Mask, resized, window_around
@@ -192,36 +190,21 @@ def _sample(first: Floats, second: Floats, count: int) -> Codes:
     return encode(np.concatenate(chosen))
 
 
-def export_examples(examples: Sequence[Example]) -> Tree:
-    """Return examples as plain data. Looks are replaced by their places in one table."""
-    looks: list[Look] = []
-
-    def place(look: Look) -> int:
-        looks.append(look)
-        return len(looks) - 1
-
-    def subject(one: Subject) -> Tree:
-        return vars(one) | {"region": astuple(one.region), "views": list(map(place, one.views))}
-
-    rows = [
-        vars(example)
-        | {"scene": example.scene and place(example.scene)}
-        | {"subjects": list(map(subject, example.subjects))}
-        for example in examples
+def export_example(example: Example) -> Tree:
+    """Return an example as plain data. Its arrays never change, so they are not copied."""
+    subjects = [
+        vars(one) | {"region": astuple(one.region), "views": list(map(vars, one.views))}
+        for one in example.subjects
     ]
-    return {"examples": rows, "looks": export_looks(looks)}
+    return vars(example) | {"scene": example.scene and vars(example.scene), "subjects": subjects}
 
 
-def restore_examples(tree: Tree) -> list[Example]:
-    """Undo `export_examples`."""
-    looks = restore_looks(tree["looks"])
+def restore_example(tree: Tree) -> Example:
+    """Undo `export_example`."""
 
     def subject(row: Tree) -> Subject:
-        views = tuple(looks[place] for place in row["views"])
-        return replace(Subject(**row), region=Region(*row["region"]), views=views)
+        views = tuple(Look(**view) for view in row["views"])
+        return Subject(**row | {"region": Region(*row["region"]), "views": views})
 
-    def example(row: Tree) -> Example:
-        scene = None if row["scene"] is None else looks[row["scene"]]
-        return replace(Example(**row), scene=scene, subjects=tuple(map(subject, row["subjects"])))
-
-    return [example(row) for row in tree["examples"]]
+    scene = tree["scene"] and Look(**tree["scene"])
+    return Example(**tree | {"scene": scene, "subjects": tuple(map(subject, tree["subjects"]))})

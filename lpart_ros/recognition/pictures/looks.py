@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import cv2
@@ -11,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from lpart_ros.arrays import Floats, Indices, Pixels, Tree, unit
+from lpart_ros.arrays import Floats, Indices, Pixels, unit
 from lpart_ros.encoders.protocol import Embedding
 from lpart_ros.recognition.pictures.masks import resized
 
@@ -77,23 +76,6 @@ def encode(vectors: Floats) -> Codes:
 def decode(codes: Codes) -> Floats:
     """Undo `encode`."""
     return np.asarray(codes * np.float32(1 / SCALE))
-
-
-def export_looks(looks: Sequence[Look]) -> Tree:
-    """Return looks as a few large arrays."""
-    names = [field.name for field in fields(Look)] if looks else []
-    columns = {name: [getattr(look, name) for look in looks] for name in names}
-    return {
-        name: {"rows": np.concatenate(arrays), "ends": np.cumsum([len(one) for one in arrays])}
-        for name, arrays in columns.items()
-    }
-
-
-def restore_looks(tree: Tree) -> list[Look]:
-    """Undo `export_looks`."""
-    columns = {name: np.split(one["rows"], one["ends"][:-1]) for name, one in tree.items()}
-    rows = zip(*columns.values(), strict=True)
-    return [Look(**dict(zip(columns, row, strict=True))) for row in rows]
 
 
 def _lab(picture: Pixels, shape: tuple[int, ...]) -> Floats:

@@ -16,7 +16,7 @@ from lpart_ros.recognition.pictures.gallery import Gallery
 from lpart_ros.recognition.pictures.masks import Mask
 from lpart_ros.recognition.pictures.search import Detection, Findings, distinct, examine, search
 from lpart_ros.recognition.pictures.store import ExampleStore
-from lpart_ros.recognition.records import LabelInfo, LabelRecord, Sample
+from lpart_ros.recognition.records import LabelRecord, Sample
 from lpart_ros.recognition.vectors import MemoryPart, VectorRecognition
 from lpart_ros.sensors.images import Region
 from lpart_ros.settings import Settings
@@ -113,10 +113,6 @@ class PictureRecognition(VectorRecognition):
         """Take the settings that say what is `certain`."""
         super().tune(settings)
         self.settings = settings.graph
-
-    def has_lost(self, label: LabelInfo) -> bool:
-        """Return whether a label must be taught again."""
-        return super().has_lost(label) or self._examples.has_room_again(label)
 
     def regions(self) -> Mapping[str, Region | None]:
         """Return what each label with no box is taken to name."""

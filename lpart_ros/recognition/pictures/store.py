@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -15,8 +15,8 @@ from lpart_ros.memory import NOTHING
 from lpart_ros.recognition.pictures.examples import (
     Example,
     examples_of,
-    export_examples,
-    restore_examples,
+    export_example,
+    restore_example,
 )
 from lpart_ros.recognition.pictures.gallery import Gallery
 from lpart_ros.recognition.pictures.matching import likeness
@@ -35,7 +35,7 @@ class ExampleStore(Part):
     label stays in the state, and is taught again when there is room.
     """
 
-    version = 1
+    version = 2
 
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
@@ -92,11 +92,13 @@ class ExampleStore(Part):
         other = max(others, key=lambda e: float(np.vdot(e.main_look.summary, look.summary)))
         return other.name if likeness(look, [other.main_look])[0] > TWIN else None
 
-    def has_room_again(self, label: LabelInfo) -> bool:
-        """Return whether a label's examples were dropped, and would now be kept."""
-        own = self._examples.get(label.name, ())
-        has_room = len(own) < MAX_PER_NAME // 2 and len(self._all()) < 0.9 * MAX_EXAMPLES
-        return label.id in self._dropped and (has_room or not own)
+    def lost(self, labels: Sequence[LabelInfo]) -> Iterator[LabelInfo]:
+        """Yield the labels whose examples were dropped, newest first, while there is room."""
+        for label in reversed(labels):
+            if label.id in self._dropped:
+                own, total = self._examples.get(label.name, ()), map(len, self._examples.values())
+                if not own or (len(own) < MAX_PER_NAME // 2 and sum(total) < 0.9 * MAX_EXAMPLES):
+                    yield label
 
     def join(self, other: ExampleStore) -> None:
         """Take nothing: all examples come from labels."""
@@ -104,12 +106,12 @@ class ExampleStore(Part):
     def export(self) -> Tree:
         """Return all that it knows."""
         labels = {"captures": list(self._captures.items()), "dropped": sorted(self._dropped)}
-        return export_examples(self._all()) | labels
+        return {"examples": list(map(export_example, self._all()))} | labels
 
     def restore(self, tree: Tree) -> None:
         """Become what `export` returned."""
         self._captures, self._dropped = dict(tree["captures"]), set(tree["dropped"])
-        self._regroup(restore_examples(tree))
+        self._regroup(map(restore_example, tree["examples"]))
 
     def _all(self) -> list[Example]:
         return [example for own in self._examples.values() for example in own]
