@@ -50,6 +50,10 @@ class Debouncer:
         self._present: _Run | None = None
         self._rival: _Run | None = None
 
+    def tune(self, settings: EventSettings) -> None:
+        """Take new settings."""
+        self.hold, self.release = round(settings.hold * SECOND), round(settings.release * SECOND)
+
     @property
     def is_present(self) -> bool:
         """Whether something has begun, and not ended."""
@@ -102,7 +106,7 @@ class CameraEvents:
     def tune(self, settings: EventSettings) -> None:
         """Take new settings."""
         for one in (self._current, self._scene, *(one for one, _ in self._things.values())):
-            one.hold, one.release = round(settings.hold * SECOND), round(settings.release * SECOND)
+            one.tune(settings)
 
     def see(
         self, seen: Seen, scene: Prediction, things: Sequence[Thing], searched: Sample | None

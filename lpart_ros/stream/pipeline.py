@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from lpart_ros.encoders.inputs import Input, SoundInput
 from lpart_ros.errors import InputError, one_line
 from lpart_ros.learner import Learner
-from lpart_ros.recognition.pictures.recognition import PictureRecognition
 from lpart_ros.recognition.records import Sample, diverse
 from lpart_ros.sensors.images import FrameDecoder, FrameReader, Region
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import ARLET, Settings
+from lpart_ros.stream.answerers import answerer_for
 from lpart_ros.stream.arrivals import Delivery
 from lpart_ros.stream.box_mapping import BoxMapper
 from lpart_ros.stream.camera_feed import CameraFeed
 from lpart_ros.stream.detections import Detections, DetectionSynchronizer, name_boxes
-from lpart_ros.stream.events import Debouncer
 from lpart_ros.stream.feeds import Feed, Observation
 from lpart_ros.stream.following import references_before
 from lpart_ros.stream.frame_buffer import FrameBuffer
 from lpart_ros.stream.matcher import LabelMatcher, Match
 from lpart_ros.stream.outcomes import (
-    Event,
     Label,
     Outcome,
     Refused,
@@ -34,7 +32,6 @@ from lpart_ros.stream.outcomes import (
 from lpart_ros.stream.questions import QuestionSelector
 from lpart_ros.stream.sampler import Sampler
 from lpart_ros.stream.sound_buffer import SoundBuffer
-from lpart_ros.stream.sound_events import SoundEvents
 from lpart_ros.stream.sound_feed import SoundFeed
 from lpart_ros.stream.teaching import LabelTeacher
 from lpart_ros.stream.watcher import Watcher
@@ -71,18 +68,15 @@ class Pipeline:
         buffer = self.frames if self.has_frames else sounds
         self._teacher = LabelTeacher(learner, self.sampler, buffer, self._encode, robot)
         self._robot = robot
-        self.watcher: Watcher | None = None
+        self._answerer = answerer_for(learner, settings, feed, self.decoder)
+        self.watcher = self._answerer if isinstance(self._answerer, Watcher) else None
         """Finds and tracks things, if the encoder has patches."""
-        if isinstance(learner.recognition, PictureRecognition):
-            self.watcher = Watcher(learner, learner.recognition, self.decoder)
         self.latest: tuple[Observation, Seen] | None = None
         self._frames = FrameReader(settings.image)
         self._detections, self._mapper = DetectionSynchronizer(), BoxMapper(settings.detector)
         self._slot: int | None = None
         self._refusals: list[Refused] = []
-        self._debouncer, self._questions = Debouncer(), QuestionSelector()
-        self._events = self.watcher.events if self.watcher else self._debouncer
-        self._sounds = SoundEvents(settings.sound, feed)
+        self._questions = QuestionSelector()
         self._newest: Observation | None = None
         self.skipped = 0
         """How many observations were passed over."""
@@ -91,11 +85,8 @@ class Pipeline:
     def tune(self, settings: Settings) -> None:
         """Take the settings that can change while it runs."""
         self._interval = SECOND / settings.max_rate if settings.max_rate else 0
-        self._debouncer.hold = round(settings.events.hold * SECOND)
-        self._debouncer.release = self._sounds.release = round(settings.events.release * SECOND)
         self._questions.interval = round(settings.question_interval * SECOND)
-        if self.watcher:
-            self.watcher.tune(settings)
+        self._answerer.tune(settings)
 
     def receive(self, message: Any, now: int) -> None:
         """Take an image or sound message that arrived at `now`."""
@@ -127,7 +118,7 @@ class Pipeline:
             if observation in chosen:
                 yield from self._see(observation)
         if self.matcher.has_stopped(now):
-            yield from self._events.end() + self._sounds.end()
+            yield from self._answerer.end()
         yield from self._reach(feed.position)
         yield from self._name_boxes()
         for match in self.matcher.settle(now):
@@ -165,22 +156,17 @@ class Pipeline:
 
     def _see(self, observation: Observation) -> Iterator[Outcome]:
         try:
-            sample = self._sounds.gather(self._encode(observation))
-            observation.samples = (sample,)
-            if self.watcher:
-                seen, outcomes = self.watcher.see(observation, sample)
-            else:
-                seen = Seen(sample, self.learner.predict(sample))
-                outcomes = (self._sounds if sample.sound else self._debouncer).see(seen)
+            seen, outcomes = self._answerer.see(observation, self._encode(observation))
+            observation.samples = (seen.sample,)
             self.latest = observation, seen
             yield seen
             yield from outcomes
             if self.learner.learns and self._questions.see(seen, self.learner.influence):
                 self._teacher.hold(observation)
-            self.learner.learn(sample)
+            self.learner.learn(seen.sample)
         except InputError as error:
             yield Refused(str(error))
-            yield from self._events.miss(observation.time)
+            yield from self._answerer.miss(observation.time)
 
     def _name_boxes(self) -> Iterator[Outcome]:
         stamp = self._newest.stamp if self._newest else 0
@@ -190,10 +176,9 @@ class Pipeline:
         except InputError as error:
             yield Refused(str(error))
 
-    def _reach(self, time: int) -> list[Event]:
-        """End the sounds that are present, if there has been silence since the newest window."""
-        gap = time - self._newest.time if self._newest else 0
-        return self._sounds.end() if gap >= self._sounds.release else []
+    def _reach(self, time: int) -> Iterable[Outcome]:
+        """Tell of a microphone's silence. A camera has no such thing."""
+        return [] if self.has_frames else self._answerer.miss(time)
 
     def _within_rate(self, time: int) -> bool:
         """Admit one observation in each slot of 1/max_rate of stream time, live or in a bag."""

@@ -56,7 +56,8 @@ class Watcher:
     ) -> None:
         self._learner, self._recognition, self._decoder = learner, recognition, decoder
         self._tracker, self._worker = Tracker(), ThreadPoolExecutor(1)
-        self.follower, self.events = LabelFollower(learner), CameraEvents()
+        self.follower, self._events = LabelFollower(learner), CameraEvents()
+        self.miss, self.end = self._events.miss, self._events.end
         self.shot: Shot | None = None
         """The latest frame."""
         self._running: _Search | None = None
@@ -66,7 +67,7 @@ class Watcher:
     def tune(self, settings: Settings) -> None:
         """Take the settings that can change while it runs."""
         self._delay, self._done = round(SECOND / settings.search_rate), None
-        self.events.tune(settings.events)
+        self._events.tune(settings.events)
 
     def see(self, observation: Observation, sample: Sample) -> tuple[Seen, Iterator[Outcome]]:
         """Return a frame's answer and, to be taken after it, its things and events."""
@@ -88,7 +89,7 @@ class Watcher:
 
         def outcomes() -> Iterator[Outcome]:
             yield Found(sample.stamp, sample.frame_id, shot.size, things)
-            yield from self.events.see(seen, scene, things, searched.sample if searched else None)
+            yield from self._events.see(seen, scene, things, searched.sample if searched else None)
             if searched:
                 self.follower.see(searched, tracks, recognition.gallery)
 

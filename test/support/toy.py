@@ -4,9 +4,9 @@ import numpy as np
 
 from lpart_ros.encoders import Encoder
 from lpart_ros.encoders.inputs import FrameInput
-from lpart_ros.memory import Prediction
+from lpart_ros.memory import Prediction, build_memory
 from lpart_ros.recognition.protocol import Part
-from lpart_ros.recognition.vectors import VectorRecognition
+from lpart_ros.recognition.vectors import MemoryPart, VectorRecognition
 from lpart_ros.sensors.images import Region
 from support.inputs import COLOURS
 
@@ -65,7 +65,7 @@ class ToyRecognition(VectorRecognition):
     """A thing in view is the answer. With none, the memory names the scene."""
 
     def __init__(self, encoder, settings):
-        super().__init__(encoder, settings)
+        super().__init__(encoder, settings, MemoryPart(build_memory(settings), encoder, False))
         self.colours = self.parts["colours"] = Colours(encoder)
 
     def regions(self):

@@ -110,7 +110,7 @@ def _guesses(
         return [(Mask.box(capture.frame.to_picture(capture.region)), MOVED)]
     grid, encoder = unit_patches(picture.scene), picture.encoder
     still = [(blob, blob.log_odds(encoder)) for blob in blobs(grid, border(grid.shape), BLOBS)]
-    guesses = list(still)
+    guesses: list[tuple[Blob, float]] = []
     for reference in references:
         if (changed := changed_patches(picture.pixels, reference, grid.shape)) is not None:
             other = unit_patches(Picture(reference, encoder).scene)
@@ -121,6 +121,8 @@ def _guesses(
                 for blob in moved
                 if _has_moved(blob, grid, other, background)
             ]
+    # Beside a thing that moved, one that stood still is hardly meant.
+    guesses += [(blob, min(odds, 0) if guesses else odds) for blob, odds in still]
     kept: list[tuple[Blob, float]] = []
     for blob, odds in sorted(guesses, key=lambda guess: -guess[1]):
         is_worth_keeping = odds > max(UNLIKELY, kept[0][1] + UNLIKELY if kept else UNLIKELY)

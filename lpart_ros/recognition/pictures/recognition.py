@@ -23,7 +23,7 @@ from lpart_ros.settings import Settings
 
 PROPOSED = 3  # The memory's best names, which a close look always considers.
 SCENE_SHARE = 0.1  # A thing that covers more of the picture is more prominent than the scene.
-OVERSHADOWED = 4  # A thing is not the answer beside an unknown subject so many times its size.
+OVERSHADOWED = 4  # A thing is not the answer beside a subject that is so many times its size.
 UNLIKE = 0.9  # From this novelty on, the memory makes a better guess than a close look.
 
 log = logging.getLogger(__name__)

@@ -19,6 +19,7 @@ from lpart_ros.sensors.images import Region
 from lpart_ros.settings import GraphSettings
 
 SAME_PLACE = 0.5  # The IoU from which two boxes are taken for one thing.
+RELATED = 0.97  # The novelty of a look-alike, such as a carton that was never named, is less.
 RECROPS = 2
 SIZE_BONUS = 2.0  # Log odds for e times the area: a part of a thing often matches better than all.
 SLACK = 1.15  # A proposal's box is rough, so its crop has a wider margin.
@@ -61,7 +62,7 @@ class Findings:
     things: Sequence[Detection] = ()
     """Every place that was looked at, whether or not it is certain."""
     subject: Region | None = None
-    """What the picture seems to have been taken of, be it known or not."""
+    """What the picture seems to have been taken of, if that is at all like a taught thing."""
 
 
 def search(
@@ -79,7 +80,9 @@ def search(
         )
     places = candidates(picture, gallery, proposed, expected) if gallery.things else []
     things = [place.judged(gallery, settings) for place in places]
-    return Findings(scene, things, next((p.mask.region for p in places if p.is_subject), None))
+    subjects = (thing for thing, place in zip(things, places, strict=True) if place.is_subject)
+    rivals = (one.mask.region for one in subjects if one.prediction.novelty < RELATED)
+    return Findings(scene, things, next(rivals, None))
 
 
 def candidates(
