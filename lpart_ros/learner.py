@@ -7,7 +7,7 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,11 +21,11 @@ from lpart_ros.memory.checks import Spellings
 from lpart_ros.process import uninterrupted
 from lpart_ros.recognition.choice import build_recognition
 from lpart_ros.recognition.protocol import Recognition
-from lpart_ros.recognition.records import Capture, LabelInfo, LabelRecord, Sample, diverse
+from lpart_ros.recognition.records import Capture, LabelInfo, LabelRecord, Sample
 from lpart_ros.sensors.images import Region
 from lpart_ros.settings import Settings
 from lpart_ros.state import Checkpoint, LabelStore, facts
-from lpart_ros.state.relearning import relearn
+from lpart_ros.state.relearning import lineage_for
 from lpart_ros.state.rows import no_label
 from lpart_ros.state.saver import Saver
 
@@ -156,26 +156,9 @@ class Learner:
         name = Spellings(self.classes).spell(text)
         for sample in samples:
             self._check(sample)
-        chosen = diverse(samples)
-        named = [one for one in captures if one.role == "named"] or list(map(Capture.of, chosen))
-        first, others = named[0], [one for one in captures if one.role != "named"]
-        if first.region and first.region == first.frame.scene:  # It names the scene.
-            named = [replace(one, region=None) for one in named]
         seed = f"{self.store.given() + 1}/{samples[0].id}/{name}"
-        record = LabelRecord(
-            id=hashlib.sha256(seed.encode()).hexdigest()[:12],
-            name=name,
-            time=time.time(),
-            robot=robot,
-            stamp=chosen[0].stamp,
-            frame_id=chosen[0].frame_id,
-            region=named[0].region,
-            region_given=first.region is not None,
-            capture_count=len(named) + len(others),
-            captures=(*named, *others),
-            vectors=np.array([sample.vector for sample in chosen], np.float32),
-            encoder=self.encoder.identity,
-        )
+        label_id = hashlib.sha256(seed.encode()).hexdigest()[:12]
+        record = LabelRecord.of(samples, captures, label_id, name, robot)
         self.recognition.check(record)
         with uninterrupted():
             self._write(lambda: self.store.add(record))
@@ -192,6 +175,13 @@ class Learner:
             self._write(lambda: self.store.extend(label_id, captures))
             self._keep(self.store.record(label_id))
 
+    def catch_up(self) -> Recognition:
+        """Return the recognition, once it has been taught every stored label."""
+        while self._untaught:
+            with uninterrupted():
+                self._checkpoint.teach(self._untaught.pop(0))
+        return self.recognition
+
     def understand(self, robot: str = "") -> list[LabelInfo]:
         """Return a robot's labels that are new or have a revised region, since the last call."""
         self._revise()
@@ -201,10 +191,12 @@ class Learner:
     def correct(self, change: Callable[[LabelStore], str]) -> str:
         """Make a change to the store, such as `LabelStore.undo`, and return what it says."""
         self._become_writer()
-        self._finish_saving()
         self.catch_up()
         with uninterrupted():
             report = change(self.store)
+            if self.store.facts()["lineage"] != self._lineage:  # A reset outdates a running save.
+                self._finish_saving()
+                self.store.drop_snapshot()
             self._attach(self.store)
         return report
 
@@ -258,16 +250,8 @@ class Learner:
 
     def _keep(self, record: LabelRecord) -> None:
         """Take note of a record that was stored. Its captures are kept only until it is taught."""
-        info = {field.name: getattr(record, field.name) for field in fields(LabelInfo)}
-        self._labels[record.id] = LabelInfo(**info)
+        self._labels[record.id] = record.info
         self._untaught.append(record)
-
-    def catch_up(self) -> Recognition:
-        """Return the recognition, once it has been taught every stored label."""
-        while self._untaught:
-            with uninterrupted():
-                self._checkpoint.teach(self._untaught.pop(0))
-        return self.recognition
 
     def _revise(self) -> None:
         """Store the regions that the recognition has inferred since the last call."""
@@ -321,7 +305,7 @@ class Learner:
 
     def _attach(self, store: LabelStore) -> None:
         """Make the recognition agree with a store."""
-        if (lineage := self._lineage_of(store)) != self._lineage:
+        if (lineage := lineage_for(store, self.encoder, self._facts)) != self._lineage:
             self._loaded = store.snapshot_version()
             self._checkpoint.load(store, lineage)
             self._lineage = lineage
@@ -330,24 +314,6 @@ class Learner:
         self._checkpoint.follow(store, self._labels)
         if self._checkpoint.is_changed:  # What was removed, or took long to rebuild, is saved soon.
             self._due = 0
-
-    def _lineage_of(self, store: LabelStore) -> str:
-        """Return the lineage of the snapshots that suit this learner, or refuse the state."""
-        theirs = store.facts()
-        if not facts.fits(theirs, self._facts):
-            if (has_labels := bool(store.labels())) and not facts.is_upgrade(theirs, self._facts):
-                raise StateError(
-                    f"{store.folder} was learnt with {facts.in_words(theirs)}, not "
-                    f"{facts.in_words(self._facts)}. Use those, choose another state, or rebuild "
-                    f"it: `lpart state relearn {store.folder} --preset P`"
-                )
-            if not store.is_writer:
-                return "none"
-            done = relearn(store, self.encoder, self._facts) if has_labels else store.reset()
-            log.warning("the encoder or memory has changed, so all is learnt anew; %s", done)
-        if store.is_writer and not self._facts.items() <= store.facts().items():
-            store.set_facts(self._facts)
-        return store.facts()["lineage"]
 
     def _is_deleted(self) -> bool:
         """Return whether a file of the state that it writes to has gone."""

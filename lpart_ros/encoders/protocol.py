@@ -41,6 +41,8 @@ class EncoderSpec:
     patch: int = 0
     input: dict[str, Any] = field(default_factory=dict)
     """The preprocessing, with the input's size."""
+    calibration: str = ""
+    """The fitted models that judge its output, if any. A learner fills this in."""
 
 
 class Encoder(ABC):

@@ -5,6 +5,7 @@ The weights are in `calibration.json`. The scripts in `benchmarks/` fit them.
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -15,9 +16,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
+from lpart_ros.encoders.backbones import DEFAULT_BACKBONES
+
 FILE = Path(__file__).with_name("calibration.json")
 
 Features = Mapping[str, float]
+
+
+def calibration_name(kind: str) -> str:
+    """Return the encoder that the models for images or sounds were fitted with, and a hash."""
+    return f"{DEFAULT_BACKBONES[kind]} {hashlib.sha256(FILE.read_bytes()).hexdigest()[:8]}"
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,7 @@ class Clip:
 
 
 def cut_window(sound: Sound, middle: float, seconds: float) -> Sound:
-    """Return so many seconds around a moment. Silence fills what the sound lacks."""
+    """Return the `seconds` around a moment. Silence fills what the sound lacks."""
     length = round(seconds * sound.rate)
     start = round(middle * sound.rate - length / 2)
     before = min(max(-start, 0), length)
@@ -131,7 +131,7 @@ def encode_sound(sound: Sound, max_rate: int = MAX_RATE) -> bytes:
 
 
 def decode_sound(data: bytes, most: int = MAX_SAMPLES) -> Sound:
-    """Undo `encode_sound`, for at `most` so many samples."""
+    """Undo `encode_sound`, and keep at `most` this number of samples."""
     try:
         with soundfile.SoundFile(io.BytesIO(data)) as flac:
             samples = flac.read(min(most, flac.frames), "float32", always_2d=True)[:, 0]

@@ -5,8 +5,9 @@ Stamps are nanoseconds. Regions are in the pixels of the camera's frame.
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 import numpy as np
@@ -130,6 +131,41 @@ class LabelRecord(LabelInfo):
     """A cache: the vector of each of its `signals`."""
     encoder: str = ""
     """The identity of the encoder that made `vectors`."""
+
+    @classmethod
+    def of(
+        cls,
+        samples: Sequence[Sample],
+        captures: Sequence[Capture],
+        label_id: str,
+        name: str,
+        robot: str,
+    ) -> LabelRecord:
+        """Return the record of a label that is given now. See `Learner.teach`."""
+        chosen = diverse(samples)
+        named = [one for one in captures if one.role == "named"] or list(map(Capture.of, chosen))
+        first, others = named[0], [one for one in captures if one.role != "named"]
+        if first.region and first.region == first.frame.scene:  # It names the scene.
+            named = [replace(one, region=None) for one in named]
+        return cls(
+            id=label_id,
+            name=name,
+            time=time.time(),
+            robot=robot,
+            stamp=chosen[0].stamp,
+            frame_id=chosen[0].frame_id,
+            region=named[0].region,
+            region_given=first.region is not None,
+            capture_count=len(named) + len(others),
+            captures=(*named, *others),
+            vectors=np.array([sample.vector for sample in chosen], np.float32),
+            encoder=chosen[0].encoder,
+        )
+
+    @property
+    def info(self) -> LabelInfo:
+        """The label without its captures."""
+        return LabelInfo(**{field.name: getattr(self, field.name) for field in fields(LabelInfo)})
 
     def with_role(self, role: Role) -> list[Capture]:
         """Return some of its captures."""

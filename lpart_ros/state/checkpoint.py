@@ -20,7 +20,7 @@ from lpart_ros.state.migration import read_any_snapshot
 from lpart_ros.state.snapshot import damaged_snapshot
 from lpart_ros.state.store import LabelStore
 
-MANY = 50  # Labels. Teaching so many takes long enough to be worth a message.
+MANY = 50  # From this number of labels on, teaching takes long enough to be worth a message.
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +30,13 @@ class Known(NamedTuple):
 
     name: str
     capture_count: int
+    time: float
+    """When it was given. A recovery needs that to match the label with its copies."""
+
+    @classmethod
+    def of(cls, label: LabelInfo) -> Known:
+        """Return what is noted of a label."""
+        return cls(label.name, label.capture_count, label.time)
 
 
 class Checkpoint:
@@ -85,7 +92,7 @@ class Checkpoint:
     def follow(self, store: LabelStore, labels: Mapping[str, LabelInfo]) -> None:
         """Make the recognition agree with these labels of a store."""
         self.align({label.id: label.name for label in labels.values()})
-        due = [a for a in labels.values() if self.known.get(a.id) != (a.name, a.capture_count)]
+        due = [a for a in labels.values() if self.known.get(a.id) != Known.of(a)]
         if len(due) >= MANY:
             log.warning("teaching %d labels that the last save lacks", len(due))
         for label in due:
@@ -108,7 +115,7 @@ class Checkpoint:
         self._unteach(
             {
                 label_id
-                for label_id, (old, _) in self.known.items()
+                for label_id, (old, *_) in self.known.items()
                 if label_id not in names or (names[label_id] != old and ways[old] > 1)
             }
         )
@@ -120,7 +127,7 @@ class Checkpoint:
     def teach(self, record: LabelRecord) -> None:
         """Give the recognition a new label, or one that has gained captures."""
         take = self.recognition.update if record.id in self.known else self.recognition.teach
-        self.known[record.id], self.is_changed = Known(record.name, record.capture_count), True
+        self.known[record.id], self.is_changed = Known.of(record), True
         with _skipping(record.id, record.name):
             take(record)
 
@@ -141,12 +148,13 @@ class Checkpoint:
 
 def _known(saved: list[Any], labels: Mapping[str, LabelInfo]) -> Iterator[tuple[str, Known]]:
     """Yield a snapshot's labels. An older one counts no captures, and its memory had no boxes."""
-    for label_id, name, count in saved:
+    for label_id, name, count, *_ in saved:
         label = labels.get(label_id)
+        time = label.time if label else 0
         if count is not None or not label:
-            yield label_id, Known(name, count or 0)
+            yield label_id, Known(name, count or 0, time)
         elif not label.is_boxed:
-            yield label_id, Known(name, label.capture_count)
+            yield label_id, Known(name, label.capture_count, time)
 
 
 @contextmanager

@@ -83,6 +83,12 @@ def set_facts(database: sqlite3.Connection, values: Mapping[str, str]) -> None:
     database.executemany("REPLACE INTO facts VALUES (?, ?)", values.items())
 
 
+def set_given(database: sqlite3.Connection, count: int) -> None:
+    """Set how many labels the state was ever given. That number keeps new ids unique."""
+    database.execute("DELETE FROM sqlite_sequence")
+    database.execute("INSERT INTO sqlite_sequence VALUES ('labels', ?)", [count])
+
+
 def format_of(database: sqlite3.Connection) -> int:
     """Return the format's number."""
     return int(database.execute("PRAGMA user_version").fetchone()[0])

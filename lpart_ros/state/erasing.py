@@ -36,9 +36,10 @@ def removal_times(connection: sqlite3.Connection) -> set[float]:
 def clean_snapshot(folder: Path, labels: Collection[str]) -> None:
     """Take all but these labels out of a state's snapshot, with no need of its encoder.
 
-    If there are any, only the memory is kept. The next start rebuilds the other parts.
+    If it has others, only the memory is kept. The next start rebuilds the other parts. A damaged
+    snapshot is left as it is, and raises `StateError`.
     """
-    with suppress(FileNotFoundError, StateError):  # A damaged snapshot is left as it is.
+    with suppress(FileNotFoundError):
         snapshot = migration.read_any_snapshot(folder / MEMORY)
         if not (gone := {label_id for label_id, *_ in snapshot["labels"]}.difference(labels)):
             return
@@ -51,14 +52,31 @@ def clean_snapshot(folder: Path, labels: Collection[str]) -> None:
         write_snapshot(folder, snapshot | {"labels": left, "parts": {MEMORY_PART: part}})
 
 
-def clean_backups(folder: Path, times: Collection[float]) -> None:
-    """Erase the labels that were given at these times from each backup, whatever its format."""
-    for partial in list(folder.glob(f"{BACKUPS}/*/{STAGING}*")):
+def clean_files(folder: Path, labels: Collection[str], times: Collection[float]) -> list[Path]:
+    """Keep only `labels` in the snapshot, and erase those given at `times` from every backup.
+
+    Return the files that cannot be read. They are left as they are.
+    """
+    for partial in list(folder.glob(f"{BACKUPS}/**/{STAGING}*")):
         clear_leftovers(partial.parent)
-    for path in folder.glob(f"{BACKUPS}/*/{LABELS}"):
-        with closing(database.open_database(path, write=True, check=False)) as backup:
-            held = backup.execute("SELECT id, time FROM labels").fetchall()
-            with backup:
-                gone = [[label_id] for label_id, time in held if time in times]
-                backup.executemany("DELETE FROM labels WHERE id = ?", gone)
-        clean_snapshot(path.parent, [label_id for label_id, time in held if time not in times])
+    kept, unread = {folder: labels}, []
+    for path in folder.glob(f"{BACKUPS}/**/{LABELS}"):
+        try:
+            kept[path.parent] = _clean_backup(path, times)
+        except StateError:
+            unread.append(path.parent)
+    for state, label_ids in kept.items():
+        try:
+            clean_snapshot(state, label_ids)
+        except StateError:
+            unread.append(state / MEMORY)
+    return unread
+
+
+def _clean_backup(path: Path, times: Collection[float]) -> list[str]:
+    """Erase labels from a database of any format, and return the ids that are left."""
+    with closing(database.open_database(path, write=True, check=False)) as backup, backup:
+        held = backup.execute("SELECT id, time FROM labels").fetchall()
+        gone = [[label_id] for label_id, time in held if time in times]
+        backup.executemany("DELETE FROM labels WHERE id = ?", gone)
+    return [label_id for label_id, time in held if time not in times]

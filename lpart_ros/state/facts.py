@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from lpart_ros.encoders import Encoder, EncoderSpec
+from lpart_ros.recognition.choice import calibration_for
 from lpart_ros.settings import BackboneSettings, Settings
 
 ESSENTIAL = ("encoder", "memory")
@@ -22,11 +23,12 @@ def describe(encoder: Encoder, settings: Settings) -> dict[str, str]:
         for name in (("width", "height") if encoder.input.kind == "image" else ("window",))
         if (value := getattr(settings.trunk, name)) != getattr(BackboneSettings(), name)
     }
+    spec = replace(encoder.spec, calibration=calibration_for(encoder, settings))
     return {
         "kind": encoder.input.kind,
         "encoder": encoder.identity,
         "encoder_name": settings.encoder,
-        "encoder_spec": json.dumps(asdict(encoder.spec)),
+        "encoder_spec": json.dumps(asdict(spec)),
         CHOICES: json.dumps(chosen),
         "memory": settings.memory,
     }

@@ -16,7 +16,7 @@ from lpart_ros.recognition.choice import build_recognition
 from lpart_ros.recognition.protocol import Recognition
 from lpart_ros.recognition.records import LabelRecord
 from lpart_ros.settings import ARLET, Settings
-from lpart_ros.state import changes
+from lpart_ros.state import changes, database
 from lpart_ros.state.checkpoint import Checkpoint
 from lpart_ros.state.facts import CHOICES, ESSENTIAL, spec_of
 from lpart_ros.state.folders import MEMORY, new_state
@@ -103,6 +103,7 @@ def merge(
                     changes.add(connection, record)
                 else:
                     lost.append(record.name)
+            database.set_given(connection, first.given() + second.given())
         write_snapshot(partial, checkpoint.export(facts | store.facts()))
         paused = max(one.facts().get("paused", "") for one in (first, second))
         saves = " ".join(sorted(base.saves | added.saves))
@@ -137,9 +138,11 @@ def _rows(first: LabelStore, second: LabelStore) -> tuple[dict[str, _Row], set[s
 
     Where the states spell a class or name a label differently, the first wins. Under simulated
     time, two robots can give one id to labels of different things, so one may get another id.
+    A label that the first recovered from its memory takes the second's whole record.
     """
     rows = {i: _Row(label.name, label.time, first, i) for i, label in first.labels().items()}
     acts = {(row.time, _content(first, i)) for i, row in rows.items()}
+    bare = {i for i, label in first.labels().items() if not label.capture_count}
     spellings, kept = Spellings(first.classes()), set()
     for stored_as, label in second.labels().items():
         name, time = label.name, label.time
@@ -148,6 +151,8 @@ def _rows(first: LabelStore, second: LabelStore) -> tuple[dict[str, _Row], set[s
             label_id = hashlib.sha256(label_id.encode() + content).hexdigest()[:12]
         if label_id in rows or not (content and (time, content) in acts):
             rows.setdefault(label_id, _Row(spellings.spell(name), time, second, stored_as))
+            if content and label_id in bare:
+                rows[label_id] = _Row(rows[label_id].name, time, second, stored_as)
             if label_id == stored_as:
                 kept.add(label_id)
     return rows, kept

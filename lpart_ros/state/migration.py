@@ -75,7 +75,7 @@ def read_any_snapshot(path: Path) -> Tree:
         return {
             "format": database.FORMAT,
             "facts": snapshot["facts"],
-            "labels": [[label_id, name, None] for label_id, name in snapshot["labels"]],
+            "labels": [[label_id, name, None, 0] for label_id, name in snapshot["labels"]],
             "parts": {MEMORY_PART: {"version": 1, "tree": tree}},
         }
     except (AttributeError, KeyError, TypeError) as error:
@@ -105,8 +105,7 @@ def upgraded(old: sqlite3.Connection, snapshot: Path) -> sqlite3.Connection:
             record = _record(label, old.execute(query, [label_id]).fetchall())
             changes.add(new, _placed(record, masks.get(label_id, [])))
         for (given,) in old.execute("SELECT seq FROM sqlite_sequence").fetchall():
-            new.execute("DELETE FROM sqlite_sequence")
-            new.execute("INSERT INTO sqlite_sequence VALUES ('labels', ?)", [given])
+            database.set_given(new, given)
         rescue_vectors(new, snapshot)
     return new
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,10 @@ def recover(damaged: Path, folder: Path) -> str:
         snapshot = migration.read_any_snapshot(damaged / MEMORY)
     if snapshot and facts.get("lineage") not in (None, snapshot["facts"]["lineage"]):
         snapshot = None
-    saved = {label_id: name for label_id, name, _ in snapshot["labels"]} if snapshot else {}
+    saved = {
+        label_id: LabelRecord(id=label_id, name=name, time=time)
+        for label_id, name, _, time in (snapshot["labels"] if snapshot else ())
+    }
 
     with closing(salvaged):
         with salvaged:
@@ -37,10 +40,11 @@ def recover(damaged: Path, folder: Path) -> str:
             else:
                 database.begin_lineage(salvaged)
             held = {label_id for (label_id,) in salvaged.execute("SELECT id FROM labels")}
-            for label_id, name in saved.items():
-                # This may bring back a label that was removed since the save.
-                if not is_whole and label_id not in held:
-                    changes.add(salvaged, LabelRecord(id=label_id, name=name))
+            removed = erasing.removal_times(salvaged)
+            for label in saved.values():
+                # This may bring back a label whose removal was lost with its row.
+                if not (is_whole or label.id in held or label.time in removed):
+                    changes.add(salvaged, label)
             erasing.erase_removed(salvaged)
             migration.rescue_vectors(salvaged, damaged / MEMORY)
             _drop_lost(salvaged, saved)
@@ -59,7 +63,7 @@ def recover(damaged: Path, folder: Path) -> str:
     )
 
 
-def _drop_lost(salvaged: sqlite3.Connection, saved: dict[str, str]) -> None:
+def _drop_lost(salvaged: sqlite3.Connection, saved: Collection[str]) -> None:
     """Delete the labels of which nothing is left."""
     query = (
         "SELECT id FROM labels WHERE NOT vector_count AND id NOT IN (SELECT label FROM captures)"

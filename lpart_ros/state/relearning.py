@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Mapping, Sequence
 
 from lpart_ros.encoders import Encoder
@@ -9,7 +10,35 @@ from lpart_ros.errors import InputError, StateError
 from lpart_ros.progress import progress_bar
 from lpart_ros.recognition.vectors import vectors_of
 from lpart_ros.state import database, rows
+from lpart_ros.state.facts import fits, in_words, is_upgrade
 from lpart_ros.state.store import LabelStore
+
+log = logging.getLogger(__name__)
+
+
+def lineage_for(store: LabelStore, encoder: Encoder, facts: Mapping[str, str]) -> str:
+    """Return the lineage of the snapshots that suit a learner with these facts.
+
+    A state of another encoder or memory is moved to these if it has no labels, or if only a default
+    has changed. Any other is refused.
+    """
+    theirs = store.facts()
+    if not fits(theirs, facts):
+        if store.labels() and not is_upgrade(theirs, facts):
+            raise StateError(
+                f"{store.folder} was learnt with {in_words(theirs)}, not {in_words(facts)}. Use "
+                "those, choose another state, or rebuild it: "
+                f"`lpart state relearn {store.folder} --preset P`"
+            )
+        if not store.is_writer:
+            return "none"
+        # Unlike a reset, relearning keeps the removed labels for `undo`.
+        is_same_sensor = theirs["kind"] == facts["kind"]
+        done = relearn(store, encoder, facts) if is_same_sensor else store.reset()
+        log.warning("the encoder or memory has changed, so all is learnt anew; %s", done)
+    if store.is_writer and not facts.items() <= store.facts().items():
+        store.set_facts(facts)
+    return store.facts()["lineage"]
 
 
 def relearn(

@@ -33,9 +33,8 @@ def write_snapshot(folder: Path, tree: Tree) -> None:
     text = json.dumps(tree, default=set_aside)
     metadata = {"tree": text, "checksum": _checksum(text, arrays)}
     try:
-        with staging(
-            folder, SAVING
-        ) as partial:  # Unlike `save`, `save_file` lets other threads run.
+        # Unlike `save`, `save_file` lets other threads run.
+        with staging(folder, SAVING) as partial:
             safetensors.numpy.save_file(arrays, partial / MEMORY, metadata)
     except safetensors.SafetensorError as error:
         raise OSError(f"{folder / MEMORY} cannot be written: {one_line(error)}") from None

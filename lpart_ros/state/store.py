@@ -158,11 +158,16 @@ class LabelStore:
         """Erase every removed label for good, from the snapshot and the backups too."""
         with self.transaction() as connection:
             count = erasing.erase_removed(connection)
+        report = f"erased {count} removed label{'s' * (count != 1)}"
         if self.folder:
             with self._writing():
-                erasing.clean_snapshot(self.folder, self.labels())
-                erasing.clean_backups(self.folder, self.removal_times())
-        return f"erased {count} removed label{'s' * (count != 1)} for good"
+                unread = erasing.clean_files(self.folder, self.labels(), self.removal_times())
+            if unread:
+                raise StateError(
+                    f"{report}, but not from what cannot be read; to finish, delete "
+                    + " and ".join(map(str, unread))
+                )
+        return f"{report} for good"
 
     def pause(self, paused: bool) -> str:
         """Stop or resume learning, for this run and the next."""
@@ -205,7 +210,8 @@ class LabelStore:
                 with copy:
                     erasing.erase_removed(copy)
                 labels = rows.read_labels(copy)
-            erasing.clean_snapshot(partial, labels)
+            with suppress(StateError):  # A damaged snapshot is copied as it is.
+                erasing.clean_snapshot(partial, labels)
         return f"copied {len(labels)} labels to {folder}"
 
     def in_memory(self) -> LabelStore:

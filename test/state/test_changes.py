@@ -1,13 +1,15 @@
 """Every correction can be taken back, until it is purged."""
 
 import shutil
+import threading
 import time
 from contextlib import closing
 
 import pytest
 
 from lpart_ros.errors import InputError
-from lpart_ros.state import LabelStore, store
+from lpart_ros.state import LabelStore, saver, store
+from lpart_ros.state.folders import LABELS, MEMORY
 from support.keeping import contents, known, open_state, see, teach
 
 BOTH = {"red": "tomato", "green": "secret"}
@@ -110,3 +112,69 @@ def test_what_was_removed_is_erased_after_a_week(lpart, state, monkeypatch):
         monkeypatch.setattr(store.time, "time", lambda days=days: now + days * 86_400)
         open_state(state).close()
         assert holds(state, *traces) == is_kept
+
+
+def test_purge_reaches_every_backup_and_names_what_it_cannot_read(lpart, state):
+    with closing(LabelStore(state, write=True)) as labels:
+        no_labels, no_memory, whole = (labels.back_up() for _ in range(3))
+    with closing(LabelStore(whole, write=True)) as labels:
+        labels.back_up()
+    damaged = no_labels / LABELS, no_memory / MEMORY
+    for path in damaged:
+        path.write_bytes(bytes(8) + path.read_bytes()[8:])
+    traces = traces_of_the_secret(state)
+    lpart("state", "forget", state, "secret")
+    said = lpart("state", "purge", state, status=1)
+    assert str(no_labels) in said
+    assert str(no_memory / MEMORY) in said
+    shutil.rmtree(no_labels)
+    (no_memory / MEMORY).unlink()
+    assert not holds(state, *traces)
+
+
+@pytest.mark.parametrize("remover", ["recovered", "twin"])
+def test_a_merge_does_not_bring_back_a_recovered_label(lpart, state, tmp_path, remover):
+    twin = shutil.copytree(state, tmp_path / "twin")
+    (state / LABELS).write_bytes(bytes(5000))
+    lpart("state", "recover", state, tmp_path / "recovered")
+    lpart("state", "forget", tmp_path / remover, "secret")
+    lpart("state", "merge", tmp_path / "recovered", twin, "--out", tmp_path / "merged")
+    assert known(open_state(tmp_path / "merged")) == {"red": "tomato"}
+    with closing(LabelStore(tmp_path / "merged")) as labels:
+        assert [label.capture_count for label in labels.labels().values()] == [1]
+
+
+def test_a_label_can_be_given_again_after_a_merge(lpart, state, tmp_path):
+    lpart("state", "forget", state, "tomato")
+    lpart("state", "merge", state, state, "--out", tmp_path / "merged")
+    with closing(open_state(tmp_path / "merged")) as learner:
+        teach(learner, green="secret")
+        assert learner.classes == {"secret": 2}
+
+
+def test_a_forget_can_be_undone_after_a_start_with_another_memory(state):
+    with closing(LabelStore(state, write=True)) as labels:
+        for name in BOTH.values():
+            labels.forget(name)
+    with closing(open_state(state, "lpart")) as learner:
+        learner.correct(LabelStore.undo)
+        assert known(learner) == {"green": "secret"}
+
+
+def test_only_a_reset_waits_for_a_save(state, monkeypatch):
+    go, write = threading.Event(), saver.write_snapshot
+    monkeypatch.setattr(saver, "write_snapshot", lambda *a: go.wait(20) and write(*a))
+
+    def reset(labels):
+        report = labels.reset()
+        assert not (state / MEMORY).exists()
+        go.set()
+        return report
+
+    with closing(open_state(state)) as learner:
+        learner.correct(LabelStore.undo)
+        learner.tick()
+        learner.correct(LabelStore.redo)
+        assert learner._saver.is_busy
+        learner.correct(reset)
+    assert not (state / MEMORY).exists()

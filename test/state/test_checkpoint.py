@@ -112,7 +112,9 @@ def test_a_state_opens_by_itself_when_the_default_encoder_has_changed(state):
     for _ in range(2):
         with opened(state, NextEncoder) as learner:
             assert answers(learner) == ["cellar", "mug", None]
-            assert json.loads(learner.store.facts()["encoder_spec"])["revision"] == "second"
+            spec = json.loads(learner.store.facts()["encoder_spec"])
+            assert spec["revision"] == "second"
+            assert spec["calibration"].startswith("facebook/dinov2-small ")
     (backup,) = (state / "backups").iterdir()
     with opened(backup) as learner:
         assert answers(learner) == ["cellar", "mug", None]

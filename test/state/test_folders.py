@@ -54,7 +54,7 @@ def test_a_state_that_is_deleted_under_its_learner_is_written_again(state, delet
     if is_taught:
         teach(learner, blue="sea")
     learner.tick()
-    learner.correct(lambda _: "")  # This waits for the save.
+    learner._finish_saving()
     with pytest.raises(StateError, match="another process is writing"):
         open_state(state, "lpart")
     reader = open_state(state, "lpart", learn=False)
