@@ -85,12 +85,12 @@ def _printed(outcomes: Iterable[Outcome], what: str, as_json: bool) -> Iterator[
 
     for outcome in outcomes:
         yield outcome
-        for stamp, verdict, fields in _lines(outcome, what):
+        for stamp, status, fields in _lines(outcome, what):
             if not as_json:
                 box = "  at {x},{y} {width}×{height}".format(**fields) if "x" in fields else ""
                 guess = f"{fields['confidence']:.2f}  {fields['label'] or '-'}"
-                print(f"{stamp / SECOND:.3f}  {verdict:7}  {guess}{box}")
-            elif verdict != "taught":
+                print(f"{stamp / SECOND:.3f}  {status:7}  {guess}{box}")
+            elif status != "taught":
                 print(json.dumps({"stamp": stamp / SECOND, **fields}))
 
 

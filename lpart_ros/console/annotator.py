@@ -28,8 +28,8 @@ from lpart_ros.stream.feeds import Observation
 from lpart_ros.stream.sound_feed import SoundFeed
 from lpart_ros.stream.views import preview, spectrogram
 
-STEP = SECOND // 10  # At most one frame in so long is kept.
-HAIR = SECOND // 1000  # A span ends so long after its last frame.
+STEP = SECOND // 10  # The least time between two frames that are kept.
+END_MARGIN = SECOND // 1000  # The time from a span's last frame to its end.
 EAR = WhisperInput.lasting(1.0, 80)
 
 log = logging.getLogger(__name__)
@@ -83,7 +83,7 @@ class BagAnnotator:
             raise InputError("that span begins after the bag's end")
         if self._bag.kind == "image" and self._frames:
             first, last = (self._shown(time)[0][0] for time in (span.start, span.end))
-            span = replace(span, start=first, end=last + HAIR * (last > first))
+            span = replace(span, start=first, end=last + END_MARGIN * (last > first))
         with self._lock:
             self._save(
                 sorted({*self._spans, span}, key=lambda one: (one.start, one.end, one.label))

@@ -34,7 +34,7 @@ def guard(app: Flask, token: str) -> None:
 
     @app.before_request
     def admit() -> Response | None:
-        cookie = f"lpart_console_{request.environ['SERVER_PORT']}"  # Cookies know no ports.
+        cookie = f"lpart_console_{request.environ['SERVER_PORT']}"  # Ports share their cookies.
         if not (token or is_loopback(urlsplit(f"//{request.host}").hostname or "")):
             abort(403, "open the console as localhost or 127.0.0.1")
         is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")

@@ -22,7 +22,7 @@ WARM_UP_CALLS = 3  # Plain calls, in which libraries and optimisers set themselv
 log = logging.getLogger(__name__)
 
 
-class Recorded:
+class CudaGraph:
     """A function on arrays that keep their shapes, as one CUDA graph from upload to download.
 
     The function must not wait for the GPU, nor copy anything else to it.
@@ -73,7 +73,7 @@ class Recorded:
 def inference(function: Function, device: str) -> Callable[[Pixels], list[NDArray[Any]]]:
     """Return a function of a batch of pictures. For one picture, each size is recorded once."""
     function = torch.no_grad()(function)
-    recorded, lock = cache(lambda _shape: Recorded(function, device)), threading.Lock()
+    recorded, lock = cache(lambda _shape: CudaGraph(function, device)), threading.Lock()
 
     def run(pictures: Pixels) -> list[NDArray[Any]]:
         if len(pictures) != 1:

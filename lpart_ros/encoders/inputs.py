@@ -123,7 +123,7 @@ class WhisperInput(SoundInput):
 
     @classmethod
     def lasting(cls, window: float, bands: int) -> WhisperInput:
-        """Return the input for windows of so many seconds. Whisper takes frames in pairs."""
+        """Return the input for windows of this length. Whisper takes frames in pairs."""
         return cls(MAX_RATE, window, bands, 2 * round(50 * window))
 
     @cached_property

@@ -36,7 +36,7 @@ class LazyEncoder(Encoder):
     def _encoder(self) -> Encoder:
         try:
             encoder = load_encoder(self._settings, self.input.kind)
-        except InputError as error:  # That would pass for the fault of one label.
+        except InputError as error:  # Callers would take it for one damaged label, and go on.
             raise SettingError(str(error)) from None
         if encoder.identity != self.identity:
             raise SettingError(

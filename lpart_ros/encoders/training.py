@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from lpart_ros.arrays import Indices
 from lpart_ros.encoders import losses
 from lpart_ros.encoders.augmentation import augment
-from lpart_ros.encoders.cuda import Recorded
+from lpart_ros.encoders.cuda import CudaGraph
 from lpart_ros.encoders.devices import CPU
 from lpart_ros.encoders.inputs import Examples
 from lpart_ros.encoders.networks import Autoencoder, as_images
@@ -100,7 +100,7 @@ def optimise(
     def on_cpu(*arrays: NDArray[Any]) -> object:
         return step(*map(torch.from_numpy, arrays))
 
-    run = Recorded(step, device) if on_gpu else on_cpu
+    run = CudaGraph(step, device) if on_gpu else on_cpu
     for number in progress_bar(range(steps), f"training on {device}", progress, delay=0):
         share = min(20 * (number + 1) / steps, 1, 2 * (1 - number / steps))
         run(np.array(share * settings.learning_rate, np.float32), *next_batch())

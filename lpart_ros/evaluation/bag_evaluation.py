@@ -29,7 +29,7 @@ from lpart_ros.stream.outcomes import Event, Found, Seen, Taught
 from lpart_ros.stream.pipeline import Pipeline
 
 SLACK = SECOND // 1000
-SAME = 4  # Grey levels by which compression may change a picture, on average.
+JPEG_NOISE = 4  # Grey levels by which compression may change a picture, on average.
 
 log = logging.getLogger(__name__)
 
@@ -108,4 +108,4 @@ class _TaughtSamples:
         preprocessing = self._learner.encoder.input
         record = replace(self._learner.store.record(label_id), region=None)  # Whole frames.
         pictures = map(preprocessing.prepare, record.signals(preprocessing))
-        return any(cv2.absdiff(picture, sample.picture).mean() < SAME for picture in pictures)
+        return any(cv2.absdiff(picture, sample.picture).mean() < JPEG_NOISE for picture in pictures)

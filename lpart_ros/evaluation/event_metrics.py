@@ -20,8 +20,8 @@ from lpart_ros.sources.bags.clock import Sighting
 from lpart_ros.sources.label_files import Span
 
 SLACK = SECOND // 2  # Around a moment, and around a sound, which is heard in windows.
-OVERRUN = SECOND  # An event may outlast its span by so much, as people note times roughly.
-LOST = 2 * SECOND  # A thing that was found is lost if no event covers so long a stretch of it.
+OVERRUN = SECOND  # How long an event may outlast its span, as people note times roughly.
+LOST = 2 * SECOND  # A thing that was found counts as lost after this time with no event.
 
 
 class EventMetrics:

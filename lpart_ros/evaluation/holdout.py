@@ -11,7 +11,7 @@ from lpart_ros.errors import SettingError
 from lpart_ros.evaluation.metrics import Score
 from lpart_ros.evaluation.parallel import Workers
 from lpart_ros.evaluation.report_data import ReportData, follow
-from lpart_ros.evaluation.splits import Bench, Model, Splits, second_memory
+from lpart_ros.evaluation.splits import Model, PreparedSplits, Splits, second_memory
 from lpart_ros.memory import build_memory
 from lpart_ros.progress import progress_bar
 from lpart_ros.settings import ARLET, ORDERS, Settings
@@ -50,7 +50,7 @@ def evaluate_dataset(
     return list(scores), report_data and replace(report_data, picture=picture)
 
 
-def _read(dataset: Dataset, settings: Settings, plan: Plan) -> Bench | Splits:
+def _read(dataset: Dataset, settings: Settings, plan: Plan) -> PreparedSplits | Splits:
     """Return what the trials share: vectors, or pictures if each trial trains its own encoder."""
     is_arlet = settings.encoder == ARLET
     fixed = load_encoder(settings, dataset.kind) if settings.encoder not in ("", ARLET) else None
@@ -58,7 +58,7 @@ def _read(dataset: Dataset, settings: Settings, plan: Plan) -> Bench | Splits:
         whose = "a given encoder's" if fixed else "ARLET's"
         raise SettingError(f"{whose} labels cannot be chosen; leave out --encoder-labels")
     if fixed:
-        return Bench.read(dataset, fixed, settings, progress=True)
+        return PreparedSplits.read(dataset, fixed, settings, progress=True)
     splits = Splits.read(dataset, settings, progress=True)
     seen = plan.encoder_labels or ("all" if settings.train.loss == "pair" else "stream")
     if is_arlet or seen == "stream":
@@ -68,9 +68,14 @@ def _read(dataset: Dataset, settings: Settings, plan: Plan) -> Bench | Splits:
 
 
 def _trial(
-    data: Bench | Splits, settings: Settings, plan: Plan, seed: int, watch: bool, progress: bool
+    data: PreparedSplits | Splits,
+    settings: Settings,
+    plan: Plan,
+    seed: int,
+    watch: bool,
+    progress: bool,
 ) -> tuple[Score, ReportData | None]:
-    if isinstance(data, Bench):
+    if isinstance(data, PreparedSplits):
         return _stream(data, build_memory(settings), plan.stream(data.train_labels, seed), watch)
     stream = plan.stream(data.train.labels, seed)
     if settings.encoder == ARLET:
@@ -84,21 +89,21 @@ def _arlet_trial(
 ) -> tuple[Score, ReportData | None]:
     from lpart_ros.encoders.arlet import Arlet
 
-    arlet, bench = Arlet(splits.train.input, settings, seed), splits.pictures()
+    arlet, prepared = Arlet(splits.train.input, settings, seed), splits.pictures()
     if watch and settings.arlet.passes == 1:
-        return _stream(bench, arlet, stream, watch)
+        return _stream(prepared, arlet, stream, watch)
     for part in progress_bar(stream.parts(100), f"streaming on {arlet.hardware}", progress):
-        arlet.learn_many(bench.train[part.order], part.labels)
+        arlet.learn_many(prepared.train[part.order], part.labels)
     if settings.arlet.passes == 1:
-        return bench.score(arlet, stream), None
-    frozen = splits.encoded(arlet.freeze(bench.train))
+        return prepared.score(arlet, stream), None
+    frozen = splits.encoded(arlet.freeze(prepared.train))
     return _stream(frozen, second_memory(settings), stream, watch)
 
 
 def _stream(
-    bench: Bench, model: Model, stream: Stream, watch: bool
+    prepared: PreparedSplits, model: Model, stream: Stream, watch: bool
 ) -> tuple[Score, ReportData | None]:
     if not watch:
-        return bench.trial(model, stream), None
-    report_data = follow(bench, model, stream)
-    return bench.score(model, stream), report_data
+        return prepared.trial(model, stream), None
+    report_data = follow(prepared, model, stream)
+    return prepared.score(model, stream), report_data

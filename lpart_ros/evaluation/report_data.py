@@ -12,7 +12,7 @@ import numpy as np
 from lpart_ros.arrays import Floats, Pixels
 from lpart_ros.evaluation.baselines import MovingMean, NearestMean, NearestNeighbour
 from lpart_ros.evaluation.metrics import rights
-from lpart_ros.evaluation.splits import Bench, Model
+from lpart_ros.evaluation.splits import Model, PreparedSplits
 from lpart_ros.memory import Memory, Prediction
 from lpart_ros.sources.datasets.streams import Stream
 
@@ -21,7 +21,7 @@ CHECKPOINTS = 12
 MAX_TESTED = 2000  # At each checkpoint.
 
 Curves = dict[str, list[tuple[int, float]]]
-"""For each model, its accuracy after so many labels."""
+"""For each model, pairs of a number of labels and the accuracy then."""
 
 
 @dataclass(frozen=True)
@@ -55,21 +55,21 @@ def baselines() -> dict[str, Model]:
     return {"nearest class mean": NearestMean(), "nearest neighbour": NearestNeighbour()}
 
 
-def follow(bench: Bench, model: Any, stream: Stream) -> ReportData:
+def follow(prepared: PreparedSplits, model: Any, stream: Stream) -> ReportData:
     """Run a trial of a memory, or of ARLET, beside the baselines, and test on the way."""
-    is_arlet = bench.encoder_labels is None
+    is_arlet = prepared.encoder_labels is None
     models = {OURS: model} | (
         {"nearest class mean": MovingMean(model)} if is_arlet else baselines()
     )
-    some = np.random.default_rng(0).permutation(len(bench.test))[:MAX_TESTED]
-    truths, labels = [bench.test_labels[index] for index in some], 0
+    some = np.random.default_rng(0).permutation(len(prepared.test))[:MAX_TESTED]
+    truths, labels = [prepared.test_labels[index] for index in some], 0
     curves: Curves = defaultdict(list)
     for part in stream.parts(CHECKPOINTS):
         labels += part.label_count
         for name, one in models.items():
-            one.learn_many(bench.train[part.order], part.labels)
+            one.learn_many(prepared.train[part.order], part.labels)
             if labels:
-                accuracy = rights(one.predict_many(bench.test[some]), truths).mean()
+                accuracy = rights(one.predict_many(prepared.test[some]), truths).mean()
                 curves[name].append((labels, float(accuracy)))
     memory = model.memory if is_arlet else model
-    return ReportData.of(memory, model.predict_many(bench.test), bench.test_labels, curves)
+    return ReportData.of(memory, model.predict_many(prepared.test), prepared.test_labels, curves)

@@ -38,7 +38,7 @@ class Model(Protocol):
 
 
 @dataclass(frozen=True)
-class Bench:
+class PreparedSplits:
     """Both splits as vectors or as pictures, one a sample."""
 
     train: NDArray[Any]
@@ -51,7 +51,7 @@ class Bench:
     @classmethod
     def read(
         cls, dataset: Dataset, encoder: Encoder, settings: Settings, progress: bool = False
-    ) -> Bench:
+    ) -> PreparedSplits:
         """Read a data set through a fixed encoder."""
         train, test = (encode_split(s, encoder, settings, progress) for s in _both(dataset))
         return cls(train, dataset.train.labels, test, dataset.test.labels, encoder.labels)
@@ -115,14 +115,16 @@ class Splits:
         """Train an encoder, given a label or None for each training sample."""
         return fit_encoder(self.train.examples(labels), settings, seed, progress)
 
-    def pictures(self) -> Bench:
-        """Return the bench for a model that learns end to end."""
-        return Bench(self.train.best, self.train.labels, self.test.best, self.test.labels, None)
+    def pictures(self) -> PreparedSplits:
+        """Return the splits for a model that learns end to end."""
+        return PreparedSplits(
+            self.train.best, self.train.labels, self.test.best, self.test.labels, None
+        )
 
-    def encoded(self, encoder: Encoder) -> Bench:
-        """Return the bench for a memory on this encoder."""
+    def encoded(self, encoder: Encoder) -> PreparedSplits:
+        """Return the splits for a memory on this encoder."""
         train, test = encoder.encode(self.train.best), encoder.encode(self.test.best)
-        return Bench(train, self.train.labels, test, self.test.labels, encoder.labels)
+        return PreparedSplits(train, self.train.labels, test, self.test.labels, encoder.labels)
 
 
 def second_memory(settings: Settings) -> Glart:

@@ -11,7 +11,7 @@ import numpy as np
 from lpart_ros.arrays import Doubles, Indices
 from lpart_ros.memory.density import LabelDensity, entropy, probabilities, scarcity
 from lpart_ros.memory.protocol import NOTHING, Prediction
-from lpart_ros.memory.resonance import SPEAKER, WINNER
+from lpart_ros.memory.resonance import RESPONDER, WINNER
 from lpart_ros.settings import ArtSettings
 
 Belief = tuple[str, dict[str, float], float, float, bool]
@@ -37,7 +37,7 @@ def _spread(
 def answer(
     node: int, belief: Belief, mismatch: float, taught: float, tolerance: float
 ) -> Prediction:
-    """Return the prediction, given the speaker's mismatch and the least of a taught node."""
+    """Return the prediction, given the responder's mismatch and the least of a taught node."""
     label, scores, impure, scarce, certain = belief
     confidence = scores[label]
     if mismatch > tolerance:  # A guess from the nearest node that has any density.
@@ -62,11 +62,11 @@ class Answers(Sequence[Prediction]):
     ) -> None:
         self._readings, self._rules, self._tolerance = readings, rules, tolerance
         self._ids = ids[readings[:, WINNER].astype(np.int64)]
-        speaks = np.zeros(len(density.mass), bool)
-        speaks[readings[:, SPEAKER].astype(np.int64)] = True
-        self._speakers = np.flatnonzero(speaks)
-        self._classes, self._mass = list(density.classes), density.mass[speaks]
-        self._densities = density.taught[speaks] + density.lent[speaks]
+        responds = np.zeros(len(density.mass), bool)
+        responds[readings[:, RESPONDER].astype(np.int64)] = True
+        self._responders = np.flatnonzero(responds)
+        self._classes, self._mass = list(density.classes), density.mass[responds]
+        self._densities = density.taught[responds] + density.lent[responds]
         self._beliefs: dict[float, Belief] = {}
 
     def __len__(self) -> int:
@@ -95,13 +95,13 @@ class Answers(Sequence[Prediction]):
         return repr(self[:])
 
     def _answer(self, node: int, reading: list[float]) -> Prediction:
-        _, speaker, mismatch, taught, *_ = reading
-        if speaker < 0:
+        _, responder, mismatch, taught, *_ = reading
+        if responder < 0:
             return Prediction(node=node)
-        if speaker not in self._beliefs:
-            place = self._speakers.searchsorted(int(speaker))
+        if responder not in self._beliefs:
+            place = self._responders.searchsorted(int(responder))
             mass = float(self._mass[place])
-            self._beliefs[speaker] = believe(
+            self._beliefs[responder] = believe(
                 self._classes, self._densities[place], mass, self._rules
             )
-        return answer(node, self._beliefs[speaker], mismatch, taught, self._tolerance)
+        return answer(node, self._beliefs[responder], mismatch, taught, self._tolerance)

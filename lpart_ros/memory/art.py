@@ -184,8 +184,8 @@ class ArtMemory(CheckedMemory):
         readings = self._read_in_parts(xs) if is_large else self._read(xs)
         if len(xs) != 1:
             return Answers(readings, self._ids, density, self._shared, self._tolerance)
-        ((winner, speaker, mismatch, taught, _, _),) = readings.tolist()
-        node, row = self._ids.item(int(winner)), int(speaker)
+        ((winner, responder, mismatch, taught, _, _),) = readings.tolist()
+        node, row = self._ids.item(int(winner)), int(responder)
         if row < 0:
             return [Prediction(node=node)]
         densities = density.taught[row] + density.lent[row]

@@ -13,8 +13,9 @@ from lpart_ros.arrays import Doubles, Floats, Indices
 from lpart_ros.memory.compiled import compiled, ordered
 from lpart_ros.memory.density import Tables
 
-# A reading's columns. MISMATCH is the speaker's, and TAUGHT the least of any node with a label.
-WINNER, SPEAKER, MISMATCH, TAUGHT, WINNER_RANK, SPEAKER_RANK = range(6)
+# The columns of a reading. The responder is the node whose labels give the answer. MISMATCH is
+# its mismatch, and TAUGHT is the least mismatch of any node with a label.
+WINNER, RESPONDER, MISMATCH, TAUGHT, WINNER_RANK, RESPONDER_RANK = range(6)
 STRIDE = 128  # Nodes that are passed over together.
 
 
@@ -37,7 +38,7 @@ def resonate(choice: Floats, mismatch: Floats, tolerance: float) -> tuple[Indice
 
 @compiled
 def blank_ratings(nodes: int) -> Floats:
-    """Return room for so many nodes' choices and mismatches."""
+    """Return an empty array for the nodes' choices and mismatches."""
     return np.empty((2, nodes), np.float32)
 
 
@@ -46,9 +47,9 @@ def blank_readings(rows: int) -> Doubles:
     """Return a row for each sample, for `read` to fill."""
     readings = np.empty((rows, 6))
     for row in readings:
-        row[WINNER] = row[SPEAKER] = -1
+        row[WINNER] = row[RESPONDER] = -1
         row[MISMATCH] = row[TAUGHT] = np.inf
-        row[WINNER_RANK] = row[SPEAKER_RANK] = -np.inf
+        row[WINNER_RANK] = row[RESPONDER_RANK] = -np.inf
     return readings
 
 
@@ -71,10 +72,10 @@ def read(
     """Bring a sample's reading up to date with the nodes from `first` on.
 
     The winner is the active node with the highest choice or, with none active, the nearest.
-    The speaker is the winner among the nodes that have any label density, or −1.
+    The responder is the winner among the nodes that have any label density, or −1.
     """
     _, _, labels, mass = tables
-    # A node that is farther than the speaker and a taught node changes nothing, and most are.
+    # A node that is farther than the responder and a taught node changes nothing, and most are.
     reach = max(tolerance, out[MISMATCH], out[TAUGHT])
     for start in range(0, len(choice), STRIDE):
         block = mismatch[start : start + STRIDE]
@@ -89,8 +90,8 @@ def read(
             rank = _positive(np.float64(choice[start + place])) if is_active else -np.float64(off)
             if rank > out[WINNER_RANK]:
                 out[WINNER], out[WINNER_RANK] = node, rank
-            if rank > out[SPEAKER_RANK] and mass[node] > 0:
-                out[SPEAKER], out[SPEAKER_RANK], out[MISMATCH] = node, rank, off
+            if rank > out[RESPONDER_RANK] and mass[node] > 0:
+                out[RESPONDER], out[RESPONDER_RANK], out[MISMATCH] = node, rank, off
             if off < out[TAUGHT] and labels[node]:
                 out[TAUGHT] = off
             reach = max(tolerance, out[MISMATCH], out[TAUGHT])

@@ -9,7 +9,7 @@ from scipy.stats import entropy
 
 from lpart_ros.encoders import losses
 from lpart_ros.encoders.arlet import Arlet
-from lpart_ros.encoders.arlet.trainer import SPAN, ArletTrainer, Lesson, _through_clusters
+from lpart_ros.encoders.arlet.trainer import SPAN, ArletTrainer, TrainingBatch, _through_clusters
 from lpart_ros.errors import SettingError
 from lpart_ros.evaluation.splits import Splits
 from lpart_ros.memory.glart import Clusters
@@ -73,7 +73,9 @@ def test_each_loss_alone_moves_the_encoder(digits, kept):
     arlet, pictures = Arlet(digits.train.input, settings), digits.train.best[:100]
     arlet.learn_many(pictures, digits.train.labels[:100])
     vectors = arlet.encode(pictures)
-    lesson = Lesson(pictures, vectors, arlet.memory.winners(vectors), pictures, np.arange(100) % 10)
+    lesson = TrainingBatch(
+        pictures, vectors, arlet.memory.winners(vectors), pictures, np.arange(100) % 10
+    )
     before, after = ArletTrainer(arlet.network, arlet.input, settings, seed=0).step(lesson)
     assert (before != after).any() == (kept is not None)
 

@@ -15,7 +15,7 @@ import torch
 
 from lpart_ros.arrays import Floats, Pixels, Tree
 from lpart_ros.encoders.arlet.batch import VariedBatch
-from lpart_ros.encoders.arlet.trainer import SPAN, ArletTrainer, Lesson
+from lpart_ros.encoders.arlet.trainer import SPAN, ArletTrainer, TrainingBatch
 from lpart_ros.encoders.devices import choose_device, describe_device
 from lpart_ros.encoders.inputs import Examples, Input
 from lpart_ros.encoders.networks import Autoencoder
@@ -28,7 +28,7 @@ from lpart_ros.progress import progress_bar
 from lpart_ros.settings import ARLET, Settings
 
 SEPARATING_STEPS = 20
-"""When a label falls on a node of another class, so many steps follow even if the view is still."""
+"""The steps that follow a label on another class's node, even if the view is still."""
 
 INITIAL_GAIN = 2.0
 """Untrained, the encoder must already send unlike things to different nodes: a single cluster gives
@@ -161,7 +161,7 @@ class Arlet(Encoder):
         rehearsed = self._next_labels()
         taught = np.concatenate([pictures[:0], *(kept.pictures for kept in rehearsed)])
         classes = class_numbers([kept.label for kept in rehearsed for _ in kept.pictures])
-        lesson = Lesson(pictures, vectors, clusters, taught, classes)
+        lesson = TrainingBatch(pictures, vectors, clusters, taught, classes)
         self._running = self._thread.submit(self._trainer.step, lesson), rehearsed
 
     def _adopt(self) -> None:

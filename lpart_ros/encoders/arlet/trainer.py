@@ -24,7 +24,7 @@ SPAN = 4.0
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingBatch:
     """A batch of the stream with the clusters that it matched, and some taught pictures.
 
     The batch is empty when the stream has shown too little that is new.
@@ -49,7 +49,7 @@ class ArletTrainer:
         self._generator = torch.Generator().manual_seed(seed)
         self.steps = 0
 
-    def step(self, lesson: Lesson) -> tuple[Floats, Floats]:
+    def step(self, lesson: TrainingBatch) -> tuple[Floats, Floats]:
         """Take a step. Return the taught pictures' vectors and some others, before and after."""
         anchors = np.concatenate([lesson.taught, lesson.pictures[::4]])
         before = self.average.means(anchors) / SPAN
@@ -62,7 +62,7 @@ class ArletTrainer:
             slow.detach().lerp_(fast.detach(), share)
         return before, self.average.means(anchors) / SPAN
 
-    def loss(self, lesson: Lesson) -> Tensor:
+    def loss(self, lesson: TrainingBatch) -> Tensor:
         """Eq. 6: L_f + λ_inter L_inter + λ_intra L_intra; and Eq. 7 on the taught pictures."""
         s, train, network = self._settings.arlet, self._settings.train, self._network
         images = inputs = as_images(lesson.pictures, network.device)

@@ -13,7 +13,7 @@ from lpart_ros.evaluation.baselines import MovingMean, NearestMean
 from lpart_ros.evaluation.classifier import Classifier
 from lpart_ros.evaluation.papers.runner import ARRAYS, Result
 from lpart_ros.evaluation.papers.study import Study
-from lpart_ros.evaluation.splits import Bench, Model, Splits, second_memory
+from lpart_ros.evaluation.splits import Model, PreparedSplits, Splits, second_memory
 from lpart_ros.memory import Glart
 from lpart_ros.sources.datasets.streams import Stream, draw_stream
 
@@ -28,9 +28,9 @@ GALLERY = 2000
 
 def classifiers(splits: Splits, study: Study, rate: float, seed: int) -> Result:
     """Table 1: the classifier, as in the paper and with our rehearsal."""
-    bench, stream = splits.pictures(), draw_stream(splits.train.labels, rate, seed)
+    prepared, stream = splits.pictures(), draw_stream(splits.train.labels, rate, seed)
     return {
-        name: asdict(bench.trial(_classifier(splits, study, seed, rehearse), stream))
+        name: asdict(prepared.trial(_classifier(splits, study, seed, rehearse), stream))
         for name, rehearse in (("classifier", False), ("classifier-rehearsing", True))
     }
 
@@ -57,10 +57,10 @@ def arlet(splits: Splits, study: Study, rate: float, seed: int, without: str = "
 
 def order(splits: Splits, study: Study, name: str, rate: float, seed: int) -> Result:
     """Beyond the paper: the stream in another order, tested on the way."""
-    bench, stream = splits.pictures(), draw_stream(splits.train.labels, rate, seed, name)
-    picks = _some_tests(bench)
-    bench = replace(
-        bench, test=bench.test[picks], test_labels=[bench.test_labels[i] for i in picks]
+    prepared, stream = splits.pictures(), draw_stream(splits.train.labels, rate, seed, name)
+    picks = _some_tests(prepared)
+    prepared = replace(
+        prepared, test=prepared.test[picks], test_labels=[prepared.test_labels[i] for i in picks]
     )
     model = Arlet(splits.train.input, study.settings("arlet"), seed)
     models: dict[str, Model] = {
@@ -68,11 +68,11 @@ def order(splits: Splits, study: Study, name: str, rate: float, seed: int) -> Re
         "arlet-nearest-mean": MovingMean(model),
         "classifier": _classifier(splits, study, seed, rehearse=False),
     }
-    return bench.follow(models, stream)
+    return prepared.follow(models, stream)
 
 
-def _some_tests(bench: Bench) -> Indices:
-    return np.random.default_rng(0).permutation(len(bench.test))[:GALLERY]
+def _some_tests(prepared: PreparedSplits) -> Indices:
+    return np.random.default_rng(0).permutation(len(prepared.test))[:GALLERY]
 
 
 def _classifier(splits: Splits, study: Study, seed: int, rehearse: bool) -> Classifier:
@@ -84,19 +84,19 @@ def _second_pass(
     splits: Splits, name: str, encoder: Vae, memory: Glart, stream: Stream, tag: str
 ) -> Result:
     """Cluster with the encoder frozen. Keep what Figures 2 and 3 show."""
-    bench = splits.encoded(encoder)
-    score = bench.trial(memory, stream)
-    picks = _some_tests(bench)
-    labels = np.array(bench.test_labels)[picks]
+    prepared = splits.encoded(encoder)
+    score = prepared.trial(memory, stream)
+    picks = _some_tests(prepared)
+    labels = np.array(prepared.test_labels)[picks]
     shown = picks[np.unique(labels, return_index=True)[1]]
     arrays = {
-        "vectors": bench.test[picks],
+        "vectors": prepared.test[picks],
         "labels": labels,
         "pictures": splits.test.best[shown],
-        "reconstructions": encoder.decode(memory.winners(bench.test[shown]).means),
+        "reconstructions": encoder.decode(memory.winners(prepared.test[shown]).means),
     }
     return {
         name: asdict(score),
-        f"{name}-nearest-mean": asdict(bench.trial(NearestMean(), stream)),
+        f"{name}-nearest-mean": asdict(prepared.trial(NearestMean(), stream)),
         ARRAYS: {f"{name}_{tag}": arrays},
     }

@@ -9,7 +9,7 @@ from lpart_ros.evaluation.baselines import NearestMean
 from lpart_ros.evaluation.papers.published import NSYNTH_NOTES
 from lpart_ros.evaluation.papers.runner import ARRAYS, Result
 from lpart_ros.evaluation.papers.study import Study
-from lpart_ros.evaluation.splits import Bench, Model, Splits
+from lpart_ros.evaluation.splits import Model, PreparedSplits, Splits
 from lpart_ros.memory import Fam, Glart, Lpart
 from lpart_ros.sources.datasets.streams import Stream, draw_stream
 
@@ -24,23 +24,23 @@ def encoder(splits: Splits, study: Study, share: float) -> Result:
     settings = study.settings("lpart", **({} if chosen else {"train.epochs": 1}))
     truths, seed = splits.train.labels, study.options.seed
     labels = truths if share == ALL else _stream(study, truths, share, seed).labels_by_index()
-    bench = splits.encoded(splits.fit(labels, settings, seed))
-    return {"encoder_labels": bench.encoder_labels, ARRAYS: {f"vectors_{share}": vars(bench)}}
+    prepared = splits.encoded(splits.fit(labels, settings, seed))
+    return {"encoder_labels": prepared.encoder_labels, ARRAYS: {f"vectors_{share}": vars(prepared)}}
 
 
-def table(bench: Bench, study: Study, share: float, rate: float, seed: int) -> Result:
+def table(prepared: PreparedSplits, study: Study, share: float, rate: float, seed: int) -> Result:
     """Table 1: each model on one stream. An encoder that saw the stream's labels fixes them."""
     if share == ALL:
-        stream = _stream(study, bench.train_labels, rate, seed)
+        stream = _stream(study, prepared.train_labels, rate, seed)
     else:
-        stream = _stream(study, bench.train_labels, rate, study.options.seed).reshuffled(seed)
+        stream = _stream(study, prepared.train_labels, rate, study.options.seed).reshuffled(seed)
     return {
-        name: asdict(bench.trial(*_shown(name, model, stream)))
+        name: asdict(prepared.trial(*_shown(name, model, stream)))
         for name, model in _models(study).items()
     }
 
 
-def epochs(bench: Bench, study: Study, rate: float, count: int, seed: int) -> Result:
+def epochs(prepared: PreparedSplits, study: Study, rate: float, count: int, seed: int) -> Result:
     """Figure 2: the stream comes again and again, with its labels drawn anew each time."""
     models = _models(study)
     fields = (
@@ -53,24 +53,24 @@ def epochs(bench: Bench, study: Study, rate: float, count: int, seed: int) -> Re
     )
     curves: Result = {name: {field: [] for field in fields} for name in models}
     for epoch in range(count):
-        stream = _stream(study, bench.train_labels, rate, seed * count + epoch)
+        stream = _stream(study, prepared.train_labels, rate, seed * count + epoch)
         for name, model in models.items():
-            score = bench.trial(*_shown(name, model, stream))
+            score = prepared.trial(*_shown(name, model, stream))
             for field in fields:
                 curves[name][field].append(getattr(score, field))
     return curves
 
 
-def order(bench: Bench, study: Study, name: str, rate: float, seed: int) -> Result:
+def order(prepared: PreparedSplits, study: Study, name: str, rate: float, seed: int) -> Result:
     """Beyond the paper: the stream in another order, tested on the way."""
     settings = study.settings("lpart")
-    stream = _stream(study, bench.train_labels, rate, seed, name)
+    stream = _stream(study, prepared.train_labels, rate, seed, name)
     models: dict[str, Model] = {
         "lpart": Lpart(**vars(settings.lpart)),
         "glart": Glart(**vars(settings.glart)),
         "nearest-mean": NearestMean(),
     }
-    return bench.follow(models, stream)
+    return prepared.follow(models, stream)
 
 
 def _stream(

@@ -12,7 +12,7 @@ from typing import Any
 from lpart_ros.evaluation.metrics import average
 from lpart_ros.evaluation.papers.study import Study
 from lpart_ros.evaluation.parallel import Workers
-from lpart_ros.evaluation.splits import Bench, Splits
+from lpart_ros.evaluation.splits import PreparedSplits, Splits
 from lpart_ros.files import write_atomically
 from lpart_ros.progress import progress_bar
 
@@ -54,7 +54,7 @@ def run_plan(plan: Any, workers: Workers, what: str) -> Result:
     return _results(plan)
 
 
-def _data(study: Study, share: float | None) -> Splits | Bench:
+def _data(study: Study, share: float | None) -> Splits | PreparedSplits:
     return study.pictures() if share is None else study.vectors(share)
 
 

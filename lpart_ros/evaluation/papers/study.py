@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from lpart_ros.errors import InputError
-from lpart_ros.evaluation.splits import Bench, Splits
+from lpart_ros.evaluation.splits import PreparedSplits, Splits
 from lpart_ros.files import write_atomically
 from lpart_ros.settings import Settings, load_preset
 from lpart_ros.sources.datasets import Dataset, Split, open_dataset
@@ -83,10 +83,12 @@ class Study:
         """Read the data set."""
         return Splits.read(self.open(), self.settings(self.presets[0]))
 
-    def vectors(self, share: float) -> Bench:
+    def vectors(self, share: float) -> PreparedSplits:
         """Return what the encoder that saw this share of the labels made of the pictures."""
         arrays = self.load_arrays(f"vectors_{share}")
-        return Bench(**{name: a if a.ndim == 2 else a.tolist() for name, a in arrays.items()})
+        return PreparedSplits(
+            **{name: a if a.ndim == 2 else a.tolist() for name, a in arrays.items()}
+        )
 
     def begin(self) -> dict[str, Any]:
         """Check that the data is there and that earlier trials fit it. Return what decides them."""

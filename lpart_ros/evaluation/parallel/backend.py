@@ -37,7 +37,7 @@ class ClusterBackend(ParallelBackendBase):  # type: ignore[misc]
         """Send a batch of one call to `run_alone`, and its data unless that was sent before."""
         ((_, (index, trial, data, *args), keywords),) = batch.items
         if id(data) not in self._shared:
-            whole = wrap_non_picklable_objects(data, keep_wrapper=False)  # rosbags' types, for one.
+            whole = wrap_non_picklable_objects(data, keep_wrapper=False)  # Such as rosbags' types.
             self._shared[id(data)] = self._cluster.share(pickle.dumps(whole))
         call = pickle.dumps((index, trial, args, keywords))
         future = self._cluster.submit(self._serve_locally, VERSION, call, self._shared[id(data)])

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from lpart_ros.errors import LpartError, SettingError, one_line
 
-PATIENCE = 5  # Seconds for an address to answer.
+TIMEOUT = 5  # Seconds for an address to answer.
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ def connect(address: str) -> Iterator[Cluster]:
         ) from None
 
     def check_address() -> None:  # The engines themselves would retry for ever.
-        socket.create_connection((parts.hostname, parts.port or 0), PATIENCE).close()
+        socket.create_connection((parts.hostname, parts.port or 0), TIMEOUT).close()
 
     with ExitStack() as stack:
         try:
@@ -67,7 +67,7 @@ def _dask(address: str, check_address: Callable[[], None], stack: ExitStack) -> 
         logging.getLogger(name).setLevel(logging.CRITICAL)
     # Data goes as a task, which the scheduler keeps: what is scattered dies with its worker.
     stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}))
-    client = stack.enter_context(Client(address, timeout=PATIENCE, set_as_default=False))
+    client = stack.enter_context(Client(address, timeout=TIMEOUT, set_as_default=False))
     threads = client.nthreads().values()
     if not threads:
         log.warning("%s has no worker yet; waiting for one", address)

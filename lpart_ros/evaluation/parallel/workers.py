@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Workers:
-    """So many local processes, where −1 is one a core, or else a cluster.
+    """A number of local processes, where −1 is one a core, or else a cluster.
 
     A trial is a `partial` of a module's function, which seeds its own random numbers and writes no
     file. Its first argument is its data, which a cluster is sent once however many trials share it.

@@ -15,7 +15,7 @@ from lpart_ros.settings import GraphSettings
 NEIGHBOURS = 7
 FAR_NEIGHBOURS, FAINT = 100, 0.002  # Faint edges join clusters, such as two speakers' "seven".
 MAX_LENGTH = 1024  # Fitting the metric to longer vectors would take seconds.
-FEW = 32  # With so few nodes, the metric is not learnt.
+FEW = 32  # With fewer nodes than this, the metric is not learnt.
 SLACK = 1.2  # A sample whose nodes are farther than this many of their radii lies off the graph.
 PERSISTENCE = 0.985  # α: the chance that a walk on the graph goes on.
 BLOCK = 256  # The largest matrix that SciPy inverts at once, because it blocks other threads.

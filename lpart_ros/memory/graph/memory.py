@@ -24,7 +24,7 @@ from lpart_ros.memory.protocol import Prediction
 from lpart_ros.settings import GraphSettings
 
 MIN_INTERVAL, MAX_INTERVAL = 32, 512  # Samples and labels from one fit to the next.
-PACE = 60_000_000  # A refit costs O(nodes³); it may take one more sample for each 60 million.
+REFIT_COST = 60_000_000  # A refit costs O(nodes³); it may take one more sample for each 60 million.
 BLOCK = 256  # Rows that are predicted together.
 
 
@@ -177,7 +177,9 @@ class ConceptGraph(CheckedMemory):
         if self._events >= self._next_fit:
             nodes = self._nodes
             nodes.measure()
-            delay = 4 + max(len(self) // 64, len(self) ** 3 // PACE) if self._events > FEW else 0
+            delay = (
+                4 + max(len(self) // 64, len(self) ** 3 // REFIT_COST) if self._events > FEW else 0
+            )
             interval = min(self._events // 32, MAX_INTERVAL)
             # Unless a label needs one, a refit waits until its cost for each sample is small.
             cheap = min(max(len(self) ** 2 // 4000, MIN_INTERVAL), self._events // 8)

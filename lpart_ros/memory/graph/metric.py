@@ -12,7 +12,7 @@ from lpart_ros.arrays import Floats
 from lpart_ros.memory.graph.nodes import least_variance, sane
 
 SHRINKAGE = 0.4  # Added to the neighbours' scatter, as a share of its mean eigenvalue.
-FLAT = 4  # With about so few dimensions, the direction alone says too little.
+FLAT = 4  # Below about this number of dimensions, a vector's direction alone says too little.
 EMPHASIS = 0.1  # The power of a direction's total-to-local variance that weights it.
 
 

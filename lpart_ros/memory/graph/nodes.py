@@ -49,7 +49,7 @@ class Nodes:
         """A node's id is never used again, though its place is."""
         self.links: Indices = np.full((budget, LINKS), -1)
         """The places of the nodes that came just before each node, or −1."""
-        self._merge_costs: Floats = np.zeros(budget, np.float32)  # As last measured.
+        self._merge_costs: Floats = np.zeros(budget, np.float32)  # As it was last measured.
         self.made = 0
         """The id of the next node."""
         self._variance = self._same = 0.0
@@ -122,7 +122,7 @@ class Nodes:
         return dict(zip(names, tables, strict=True))
 
     def _place(self, x: Floats, count: float) -> int:
-        """Return the place of the mean of so many samples. A count of 0 moves no node."""
+        """Return the place of the mean of `count` samples. A count of 0 moves no node."""
         cost, weight = math.inf, count or 1
         if self.size:
             distances = _distances(self.means[: self.size], x)
