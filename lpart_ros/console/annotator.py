@@ -24,6 +24,7 @@ from lpart_ros.settings import Settings
 from lpart_ros.sources.bags import Bag
 from lpart_ros.sources.bags.clock import Clock
 from lpart_ros.sources.label_files import Span, write_spans
+from lpart_ros.stream.clock import StreamClock
 from lpart_ros.stream.feeds import Observation
 from lpart_ros.stream.sound_feed import SoundFeed
 from lpart_ros.stream.views import preview, spectrogram
@@ -118,19 +119,23 @@ class BagAnnotator:
 
     def _pictures(self) -> Iterator[tuple[int, Pixels]]:
         clock, ear, slot = Clock(self._bag.start), SoundFeed(EAR.window, Settings()), -1
+        stream = StreamClock()
 
         def heard(windows: list[Observation]) -> Iterator[tuple[int, Pixels]]:
             for window in windows:
                 if window.read and isinstance(sound := window.read(), Sound):
                     yield clock.time(window.start), spectrogram(EAR.prepare(sound))
 
-        for message in clock.follow(self._bag):
+        for message in self._bag:
             if self._ending.is_set():
                 return
+            now = message.time - self._bag.start
             with suppress(InputError):
                 if self._bag.kind == "sound" and (reading := ear.open(message.content)):
-                    yield from heard(ear.receive(reading, message.time))
-                elif self._bag.kind == "image" and clock.now // STEP > slot:
-                    yield clock.now, preview(message.content)
-                    slot = clock.now // STEP
+                    time = stream.advance(reading.stamp, message.time, reading.length)
+                    clock.note(message.time, time)
+                    yield from heard(ear.receive(reading, time))
+                elif self._bag.kind == "image" and now // STEP > slot:
+                    yield now, preview(message.content)
+                    slot = now // STEP
         yield from heard(ear.flush())

@@ -58,7 +58,7 @@ def evaluate_on_truth(
     pipeline, finds = Pipeline(learner, settings, bag.topic), FindMetrics(truth)
     for outcome in play(messages, pipeline, clock):
         if isinstance(outcome, Seen):
-            sample, time = outcome.sample, clock.time(outcome.sample.stamp)
+            sample, time = outcome.sample, clock.time(outcome.sample.time)
             metrics.see(time, outcome.prediction)
             finds.see(time)
             # The state may have been taught on this very recording.
@@ -66,11 +66,11 @@ def evaluate_on_truth(
                 metrics.taught(met.setdefault(label_id, time), time)
                 finds.taught(met[label_id], time)
         elif isinstance(outcome, Found) and has_boxes:
-            finds.see(clock.time(outcome.stamp), outcome.things)
+            finds.see(clock.time(outcome.time), outcome.things)
         elif isinstance(outcome, Event) and (sighting := clock.sighting(outcome)):
             metrics.sight(sighting)
         elif isinstance(outcome, Taught) and not outcome.error:
-            last, count = clock.time(outcome.stamp + outcome.duration), count + 1
+            last, count = clock.time(outcome.time + outcome.duration), count + 1
             metrics.taught(last - outcome.duration, last)
             finds.taught(last - outcome.duration, last)
 

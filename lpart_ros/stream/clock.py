@@ -42,6 +42,11 @@ class StreamClock:
         return self.offsets[0]
 
     @property
+    def time(self) -> int:
+        """The newest message's."""
+        return self._time
+
+    @property
     def trouble(self) -> str:
         """What is wrong with the stamps now, if anything."""
         if self._repeats > 1 and self._time - self._repeated_since > FROZEN:
@@ -70,6 +75,11 @@ class StreamClock:
         self._stamp, self._time, self._length = stamp, time, length or 0
         self._arrivals.append((now, time + self._length))
         return time
+
+    def has_passed(self, stamp: int) -> bool:
+        """Return whether the present clock has passed a stamp since its last jump."""
+        end = self._time + self._length
+        return bool(self._jumps) and self._jumps[-1] <= stamp - self.offset <= end
 
     def time_at(self, moment: int) -> int | None:
         """Return the time that the stream had come to at a recent moment of the arrival clock."""

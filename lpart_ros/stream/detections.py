@@ -122,6 +122,6 @@ def name_boxes(
     things = [
         Thing(box, answer, detected) for answer, (box, detected) in zip(answers, boxes, strict=True)
     ]
-    yield Named(observation.stamp, observation.frame_id, size, things)
+    yield Named(observation.stamp, observation.frame_id, size, things, observation.time)
     for sample in samples if mapped.is_trusted else ():
         learner.learn(sample)

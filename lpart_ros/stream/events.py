@@ -34,8 +34,9 @@ class _Run:
         self.confidence = max(self.confidence, seen.prediction.confidence)
 
     def event(self, began: bool) -> Event:
-        stamp, duration = self.first_stamp if began else self.last_stamp, self.last - self.first
-        return Event(self.label, began, stamp, self.frame_id, self.confidence, duration)
+        stamp, time = (self.first_stamp, self.first) if began else (self.last_stamp, self.last)
+        duration = self.last - self.first
+        return Event(self.label, began, stamp, self.frame_id, self.confidence, duration, time=time)
 
 
 class Debouncer:

@@ -241,6 +241,9 @@ class LabelMatcher:
 
     def _on_stream(self, stamp: int, now: int, present: int) -> int:
         """Return the stream time of a label's stamp, which may be the sensor's or the robot's."""
+        # Silence has no windows, and the newest come late. Older ones may have the same stamps.
+        if not self.feed.skips and self.clock.has_passed(stamp):
+            return stamp - self.clock.offset
         if source := find_stamp(stamp, self.history, self.clock):
             return source.time
         time = stream_time(stamp, self.history, self.clock, TOLERANCE * self.feed.period)

@@ -66,6 +66,8 @@ class Event:
     id: int = 0
     """A tracked thing's id."""
     region: Region | None = None
+    time: int = field(default=0, compare=False)
+    """The stream time of its stamp."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,8 @@ class Taught:
     error: str = ""
     duration: int = 0
     """From the first sample that it named to the last."""
+    time: int = field(default=0, compare=False)
+    """The stream time of its stamp."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +130,8 @@ class Things:
     frame_id: str
     size: Size
     things: list[Thing]
+    time: int = field(default=0, compare=False)
+    """The stream time of its stamp."""
 
 
 class Named(Things):

@@ -30,7 +30,9 @@ class _Presence:
 
     def event(self, began: bool) -> Event:
         duration = self.last - self.first
-        return Event(self.label, began, self.stamp, self.frame_id, self.confidence, duration)
+        return Event(
+            self.label, began, self.stamp, self.frame_id, self.confidence, duration, time=self.last
+        )
 
 
 class SoundEvents:

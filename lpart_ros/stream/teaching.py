@@ -68,7 +68,9 @@ class LabelTeacher:
         except InputError as error:
             return Taught(label.text, label.stamp, error=str(error))
         first, duration = samples[0], samples[-1].time - samples[0].time
-        return Taught(label.text, first.stamp, first.frame_id, label_id, duration=duration)
+        return Taught(
+            label.text, first.stamp, first.frame_id, label_id, duration=duration, time=first.time
+        )
 
     def _samples(self, observations: Sequence[Observation]) -> dict[Sample, Observation]:
         """Return the observations' samples. If all were skipped, one is encoded and learnt now."""

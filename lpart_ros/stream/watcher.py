@@ -88,7 +88,7 @@ class Watcher:
         seen = Seen(sample, best)
 
         def outcomes() -> Iterator[Outcome]:
-            yield Found(sample.stamp, sample.frame_id, shot.size, things)
+            yield Found(sample.stamp, sample.frame_id, shot.size, things, shot.time)
             yield from self._events.see(seen, scene, things, searched.sample if searched else None)
             if searched:
                 self.follower.see(searched, tracks, recognition.gallery)

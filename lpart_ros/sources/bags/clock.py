@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -18,7 +19,7 @@ from lpart_ros.stream.clock import StreamClock
 from lpart_ros.stream.matcher import MAX_SPAN
 from lpart_ros.stream.outcomes import Event
 
-RECENT = 1000
+RECENT = 10_000  # Messages.
 MAX_PARTS = 1000  # Of one span, whose stream time may leap by years.
 
 
@@ -34,42 +35,35 @@ class Sighting:
 
 
 class Clock:
-    """Follows a bag as it is played. Its times are nanoseconds from the bag's start."""
+    """Turns stream times into times in a bag that is being played: nanoseconds from its start."""
 
     def __init__(self, start: int) -> None:
         self._start = start
-        self._times: dict[int, int] = {}
-        self._stream, self._lead = StreamClock(), 0
-        self._present: dict[tuple[str, int], tuple[int, int, int]] = {}
+        self._recent: deque[tuple[int, int]] = deque(maxlen=RECENT)
+        self._present: dict[tuple[str, int], tuple[int, int]] = {}
         self.first: int | None = None
         self.now = 0
 
-    def follow(self, messages: Iterable[Message]) -> Iterator[Message]:
-        """Pass the messages on."""
-        for message in messages:
-            if message.is_sensed:
-                stamp = stamp_of(message.content) or message.time
-                repaired = self._stream.advance(stamp, message.time) + self._stream.offset
-                self.now, self._lead = message.time - self._start, repaired - message.time
-                self.first = self.now if self.first is None else self.first
-                self._times[stamp] = self.now
-                if len(self._times) > 2 * RECENT:
-                    self._times = dict(list(self._times.items())[RECENT:])
-            yield message
+    def note(self, recorded: int, stream_time: int) -> None:
+        """Take the time at which a sensor's message was recorded, and the stream's after it."""
+        self.now = recorded - self._start
+        self.first = self.now if self.first is None else self.first
+        if not self._recent or stream_time > self._recent[-1][0]:
+            self._recent.append((stream_time, self.now))
 
     def sighting(self, event: Event) -> Sighting | None:
         """Take the next event. When it is an end, return all of it."""
         if event.began:
-            self._present[event.label, event.id] = event.stamp, self.time(event.stamp), self.now
+            self._present[event.label, event.id] = self.time(event.time), self.now
             return None
-        stamp, first, announced = self._present.pop((event.label, event.id))
-        is_frozen = event.stamp == stamp
-        last = first + event.duration if is_frozen else self.time(event.stamp)
-        return Sighting(event.label, event.confidence, first, announced, last)
+        first, announced = self._present.pop((event.label, event.id))
+        return Sighting(event.label, event.confidence, first, announced, self.time(event.time))
 
-    def time(self, stamp: int) -> int:
-        """Return the time of a recent stamp."""
-        return self._times.get(stamp, stamp - self._lead - self._start)
+    def time(self, stream_time: int) -> int:
+        """Return the time in the bag of a recent stream time."""
+        earlier = (pair for pair in reversed(self._recent) if pair[0] <= stream_time)
+        known, in_bag = next(earlier, self._recent[0])
+        return in_bag + stream_time - known
 
 
 def label_messages(spans: Iterable[Span], sensor: Iterable[Message], start: int) -> list[Message]:

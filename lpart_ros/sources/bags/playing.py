@@ -27,7 +27,7 @@ def play(
     seen = False
     refusals: dict[str, None] = {}
     count = 0
-    for outcome in _outcomes(clock.follow(messages) if clock else messages, pipeline):
+    for outcome in _outcomes(messages, pipeline, clock):
         seen = seen or isinstance(outcome, Seen)
         if isinstance(outcome, Taught | Refused) and outcome.error:
             count += 1
@@ -43,12 +43,16 @@ def play(
         log.warning("%d messages and labels were refused in all", count)
 
 
-def _outcomes(messages: Iterable[Message], pipeline: Pipeline) -> Iterator[Outcome]:
+def _outcomes(
+    messages: Iterable[Message], pipeline: Pipeline, clock: Clock | None
+) -> Iterator[Outcome]:
     for message in messages:
         if message.is_label:
             pipeline.label(Label.from_message(message.content), message.time)
         elif message.is_sensed:
             pipeline.receive(message.content, message.time)
+            if clock:
+                clock.note(message.time, pipeline.matcher.clock.time)
         else:
             pipeline.detect(Detections.from_message(message.content, message.topic))
         yield from pipeline.advance(message.time)

@@ -36,8 +36,7 @@ def _sample_rows(outcomes: Iterable[Outcome], clock: Clock) -> Iterator[list[obj
     yield ["time", "stamp", "label", *FIGURES]
     for seen in outcomes:
         if isinstance(seen, Seen):
-            stamp, answer = seen.sample.stamp, seen.prediction
-            yield _row(stamp, answer, clock)
+            yield _row(clock.time(seen.sample.time), seen.sample.stamp, seen.prediction)
 
 
 def _object_rows(outcomes: Iterable[Outcome], clock: Clock) -> Iterator[list[object]]:
@@ -46,13 +45,13 @@ def _object_rows(outcomes: Iterable[Outcome], clock: Clock) -> Iterator[list[obj
         if isinstance(frame, Things):
             for thing in frame.things:
                 box = *astuple(thing.region), as_cell(thing.detected)
-                yield [*_row(frame.stamp, thing.prediction, clock), *box]
+                yield [*_row(clock.time(frame.time), frame.stamp, thing.prediction), *box]
 
 
-def _row(stamp: int, answer: Prediction, clock: Clock) -> list[object]:
+def _row(time: int, stamp: int, answer: Prediction) -> list[object]:
     figures = [vars(answer)[name] for name in FIGURES]
     rounded = [round(x, 4) if isinstance(x, float) else x for x in figures]
-    return [as_seconds(clock.time(stamp)), as_seconds(stamp), as_cell(answer.label or ""), *rounded]
+    return [as_seconds(time), as_seconds(stamp), as_cell(answer.label or ""), *rounded]
 
 
 def _event_rows(outcomes: Iterable[Outcome], clock: Clock) -> Iterator[list[object]]:
