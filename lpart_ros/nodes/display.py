@@ -31,7 +31,7 @@ from lpart_ros.stream.views import View, annotate, view_of
 
 VIEW, CLASSIFICATION = "lpart_msgs/msg/View", "vision_msgs/msg/Classification"
 PERIOD = 0.1  # Seconds between two pictures.
-TINY = 128  # A picture with fewer rows is shown so large that JPEG artefacts would show.
+TINY = 128  # A picture with fewer rows is shown enlarged, so it gets the best JPEG quality.
 LINGER = SECOND  # How long boxes are shown on later frames.
 
 

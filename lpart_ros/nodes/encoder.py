@@ -13,11 +13,11 @@ from lpart_ros.nodes.managed import ManagedNode
 from lpart_ros.nodes.message_queue import ReceivedMessage
 from lpart_ros.stream.outcomes import Refused
 
-DEPTHS = {"image": 10, "sound": 200}  # What a learner is still sent after a gap in the network.
+DEPTHS = {"image": 10, "sound": 200}  # Vectors kept to be sent again after a network outage.
 
 
 class EncoderNode(ManagedNode):
-    """Keeps nothing."""
+    """Publishes a vector for each sample. It has no state."""
 
     def __init__(self) -> None:
         super().__init__(LEARNERS[self.hears].replace("learner", "encoder"))
@@ -55,7 +55,7 @@ class EncoderNode(ManagedNode):
         self._sender.pipeline.tune(self.settings)
 
     def status(self) -> tuple[dict[str, object], str, str]:
-        """Tell of the encoder, and of who hears it."""
+        """Report the encoder, and how many learners subscribe to it."""
         learners = self._vectors.get_subscription_count()
         encoder = self._sender.pipeline.learner.encoder
         facts = {"device": encoder.hardware, "encoder": encoder.identity}

@@ -57,7 +57,7 @@ class LearnerNode(ManagedNode):
         self.learner.tick()
 
     def status(self) -> tuple[dict[str, object], str, str]:
-        """Tell of the encoder and the state."""
+        """Report the encoder and the state."""
         learner, saved = self.learner, "never"
         if version := learner.store.snapshot_version():
             saved = time.strftime("%FT%TZ", time.gmtime(version[1] / 1e9))

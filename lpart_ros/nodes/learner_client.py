@@ -28,12 +28,12 @@ MAX_QUESTIONS = 12
 
 
 class LearnerClient:
-    """A `Robot`. The version counts every change, and the revision those to labels or questions."""
+    """A `Robot`. `version` counts all changes; `revision`, those to labels and questions."""
 
     def __init__(self, node: Node, name: str) -> None:
         self._node, self._name = node, name
         self._changed, self._teaching = threading.Condition(), threading.Lock()
-        self._version = self._revision = time.time_ns() // 10**6  # Unlike an earlier console's.
+        self._version = self._revision = time.time_ns() // 10**6  # Differs after a restart.
         self._view: Any = None
         self._viewed = 0.0
         self._questions: dict[str, Json] = {}

@@ -71,7 +71,7 @@ class Listener:
         self._callback(self._held)
 
     def tick(self) -> None:
-        """Hand over any messages, and look at the publishers."""
+        """Deliver waiting messages, follow the publishers, and warn if there is no input."""
         self._deliver(self._queue.take_data())
         self._sensor.follow()
         for subscriber in self.others:

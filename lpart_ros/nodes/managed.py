@@ -45,7 +45,7 @@ class ManagedNode(CheckedLifecycleNode):
         self._failure = ""
 
     def open(self, held: ExitStack) -> None:
-        """Load what it needs, and leave the undoing of that in `held`."""
+        """Load what the node needs, and register its cleanup with `held`."""
         raise NotImplementedError
 
     def listen(self, listener: Listener) -> None:
@@ -83,7 +83,7 @@ class ManagedNode(CheckedLifecycleNode):
             while True:
                 due = time.monotonic() + TICK
                 while time.monotonic() < due:
-                    spin(TICK)  # With each new timeout, rclpy would begin with the input again.
+                    spin(TICK)  # A changing timeout would let the input starve other callbacks.
                 with self.diagnostics.surviving():
                     if self.listener:
                         self.listener.tick()
@@ -143,7 +143,7 @@ class ManagedNode(CheckedLifecycleNode):
         listener, self.listener = self.listener, None
         if listener:
             listener.close()
-            self.advance(None)  # Nobody must be left believing that a thing is still there.
+            self.advance(None)  # End the events of the things that are present.
 
     def _clean_up(self) -> None:
         held, self._held = self._held, None

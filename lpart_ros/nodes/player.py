@@ -57,7 +57,9 @@ class Player:
             ),
             float("inf") if needs_learner else DISCOVERY_TIME,
         )
-        self.wait(lambda: False, DISCOVERY_TIME / 4)  # The other side learns of a match separately.
+        self.wait(
+            lambda: False, DISCOVERY_TIME / 4
+        )  # The subscriber may discover us a little later.
 
     def send(self, message: Message, speed: float) -> None:
         """Publish at `speed` times real time. At 0, return when the learner has handled it."""

@@ -33,7 +33,7 @@ class _Robot:
 
     heard: int
     run: int = 0
-    """That of the encoder whose vectors are taken."""
+    """Identifies the encoder process whose vectors are accepted."""
     number: int = 0
     taken: int = 0
     subscribers: list[AutoQosSubscription] = field(default_factory=list)
@@ -51,7 +51,7 @@ class VectorLearner(LearnerNode):
         super().__init__("vector_learner")
 
     def open(self, held: ExitStack) -> None:
-        """Load the memory, and the encoder, by which it knows vectors and rebuilds labels."""
+        """Load the memory, and the encoder, which checks vectors and rebuilds labels."""
         kind = self.settings.kind
         self._receiver = Receiver(shared_encoder(self.settings, kind))
         held.callback(delattr, self, "_receiver")
@@ -62,11 +62,11 @@ class VectorLearner(LearnerNode):
     def listen(self, listener: Listener) -> None:
         """Subscribe to the labels of the robots that it knows."""
         for name, robot in self._robots.items():
-            robot.run = robot.taken = 0  # What was sent meanwhile is not lost on the way.
+            robot.run = robot.taken = 0  # Vectors sent while inactive do not count as lost.
             self._follow(name)
 
     def take(self, received: ReceivedMessage) -> None:
-        """Take a vector or a label to its robot's topics."""
+        """Pass a vector or a label to its robot's topics."""
         if received.type != VECTOR:
             for name, robot in self._robots.items():
                 if any(subscriber.name == received.topic for subscriber in robot.subscribers):
@@ -91,7 +91,7 @@ class VectorLearner(LearnerNode):
             self.get_logger().info(f"the robot {name} has gone")
 
     def status(self) -> tuple[dict[str, object], str, str]:
-        """Tell of the robots too."""
+        """Add the robots to the status."""
         facts, error, warning = super().status()
         return facts | {"robots": " ".join(sorted(self._present()))}, error, warning
 

@@ -127,7 +127,7 @@ class ImageSettings(Group):
 
     content: str = setting(
         "auto",
-        "What 16UC1, 32FC1 and 64FC1 hold. Thermal frames are intensity.",
+        "What 16UC1, 32FC1 and 64FC1 hold; `depth` covers mono16 too. Thermal is `intensity`.",
         choices=("auto", "depth", "intensity"),
     )
     black: float = setting(0.0, "The value that is shown as black.", (-1e10, 1e10))

@@ -12,6 +12,7 @@ from lpart_ros.arrays import Floats, Pixels, unit
 from lpart_ros.recognition.records import Sample
 from lpart_ros.sensors.images import FrameDecoder, Region, Size, frame_size, size_of
 from lpart_ros.sensors.stamps import SECOND
+from lpart_ros.stream.clock import MAX_CLOCKS
 from lpart_ros.stream.feeds import Observation
 from lpart_ros.stream.flow import Grey
 
@@ -32,6 +33,8 @@ class Shot:
     """Of the camera's frame."""
     is_remote: bool
     """Whether it is a fleet's, of which only some bring more than the encoder's small picture."""
+    clocks: tuple[int, ...]
+    """The latest different offsets of the stream's stamps, up to this frame's."""
 
     @classmethod
     def of(
@@ -48,8 +51,9 @@ class Shot:
             scene, size = place.scene, place.size
         else:
             scene = Region(0, 0, *(size := size_of(sample.picture)))
+        clocks = tuple(dict.fromkeys((sample.offset, *(last.clocks if last else ()))))
         # A copy keeps the frame for a search, whatever becomes of the observation.
-        return cls(replace(observation), sample, scene, size, not decoder)
+        return cls(replace(observation), sample, scene, size, not decoder, clocks[:MAX_CLOCKS])
 
     @property
     def time(self) -> int:
@@ -70,8 +74,10 @@ class Shot:
         return Grey.of(self.sample.picture if self.is_remote else self.pixels, self.scene.size)
 
     def gap_after(self, other: Shot) -> int:
-        """Return the time since an earlier shot. A leap of the stamps may be a real gap."""
-        return max(self.time - other.time, self.sample.stamp - other.sample.stamp)
+        """Return the time since an earlier shot. A leap to a new clock may be a real gap."""
+        is_known = self.sample.offset in other.clocks
+        leap = 0 if is_known else self.sample.offset - other.sample.offset
+        return self.time - other.time + max(leap, 0)
 
     def follows(self, other: Shot) -> bool:
         """Return whether no cut lies between an earlier shot and this one."""

@@ -120,9 +120,20 @@ def test_what_is_no_number_is_black():
     assert shows_the_scene(grey)
 
 
+def test_a_frame_id_that_counts_the_frames_does_not_restart_the_exposure():
+    reader, corners = FrameReader(), []
+    for number, brightest in enumerate((4000, 900, 4000, 900), start=8):
+        message = image(values := between(0, brightest), encoding="mono16")
+        values[0, 0], message.header.frame_id = 800, str(number)
+        message.data = values.tobytes()
+        corners.append(decode_image(reader.read(message)[0])[0, 0, 0])
+    assert corners == [50] * 4
+
+
 def test_the_settings_overrule_the_guesses():
     values = between(1200, 1350)
     np.testing.assert_array_equal(film([values], "16UC1", content="depth")[0], shade(values))
+    np.testing.assert_array_equal(film([values], "mono16", content="depth")[0], shade(values))
     fixed = film([values], "16UC1", content="intensity", black=1100, white=1355)
     np.testing.assert_array_equal(fixed[0], (values - 1100).clip(0, 255))
 

@@ -173,9 +173,17 @@ def test_an_annotation_tools_export_gives_its_labels(read, tool):
     assert read(EXPORTS[tool]) == EXPECTED
 
 
-def test_audacitys_quotes_are_part_of_the_name(read):
-    names = ['"big" dog', '12" pipe', '"open', "a, b; c"]
-    assert [s.label for s in read(tabs(*(f"1.0|2.0|{name}" for name in names)))] == names
+@pytest.mark.parametrize("row", ["1.0|2.0|{}", "sound||1.0|2.0|{}"], ids=["Audacity", "ELAN"])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ['"big" dog', '12" pipe', '"open', "a, b; c"],
+        ['"big', 'pipe 5"', "dog"],
+        ["dog", "start", "motor, start, stop", "end"],
+    ],
+)
+def test_quotes_and_the_words_of_a_heading_are_part_of_a_tools_names(read, row, names):
+    assert [span.label for span in read(tabs(*map(row.format, names)))] == names
 
 
 def test_rows_with_no_name_are_left_out_with_a_warning(read, caplog):

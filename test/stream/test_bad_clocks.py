@@ -5,9 +5,10 @@ import pytest
 
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.stream.outcomes import Event, Label, Seen
+from lpart_ros.stream.shots import Shot
 from support.clocks import BAD_CLOCKS, at
 from support.driver import Driver
-from support.inputs import START, audio, flat, image, silence, tone
+from support.inputs import PERIOD, START, audio, flat, image, silence, tone
 
 COLOURS = {"r": "red", "g": "green", ".": "blue"}
 FRAMES = "....rrrrr.rrr" + "." * 15 + "g" * 12 + ".gg.g" + "g" * 12 + "r" * 13 + ".rr" + "." * 15
@@ -51,6 +52,17 @@ def test_a_microphones_events_are_the_same(name):
     good = listen(int)
     assert len(story(good)) == 4
     assert story(listen(BAD_CLOCKS[name])) == story(good)
+
+
+@pytest.mark.parametrize("name", ["second publisher ahead", "second publisher behind"])
+def test_two_clocks_do_not_make_the_tracker_wait_for_a_search_at_each_switch(name):
+    driver, last, gaps = Driver("image"), None, []
+    for number in range(40):
+        driver.send(image(flat("red"), BAD_CLOCKS[name](at(number))), at(number))
+        observation, seen = driver.pipeline.latest
+        shot = Shot.of(observation, seen.sample, driver.pipeline.decoder, last)
+        gaps, last = [*gaps, shot.gap_after(last or shot)], shot
+    assert sum(gap > PERIOD for gap in gaps) <= 1
 
 
 def test_a_looped_bag_ends_what_was_present_when_it_has_gone():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,7 +73,8 @@ class FrameReader:
         if deep is None:
             return [message]
         values, encoding = deep
-        camera = frame_of(message), encoding, values.shape
+        # Some publishers count their frames in the frame id.
+        camera = re.sub(r"\d{2,}|^\d$", "", frame_of(message)), encoding, values.shape
         if camera not in self._mappers:
             self._mappers = dict(list(self._mappers.items())[1 - MAX_CAMERAS :])
             self._mappers[camera] = ToneMapper(self._settings)

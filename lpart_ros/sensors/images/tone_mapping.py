@@ -28,7 +28,8 @@ class ToneMapper:
     def map(self, values: NDArray[Any], encoding: str, frame_id: str = "") -> tuple[Pixels, str]:
         """Return a frame in 8 bits, and its new encoding."""
         values = values.reshape(*values.shape[:2], -1)
-        if encoding in DEPTH_ENCODINGS and self._holds_depth(values, frame_id):
+        may_be_depth = encoding in DEPTH_ENCODINGS or (encoding == "mono16" and self._is_depth)
+        if may_be_depth and self._holds_depth(values, frame_id):
             return shade(values), "mono8"
         if encoding.startswith(("rgb", "bayer")):
             encoding = encoding.replace("16", "8")

@@ -36,7 +36,7 @@ def choose(types: Mapping[str, str], wanted: Collection[str], name: str, what: s
 def find_sensor(types: Mapping[str, str], counts: Mapping[str, int]) -> str:
     """Return the best topic of a bag's only sensor, or "" if it has none or several.
 
-    Of the topics with nearly all its messages, that is a stamped one, and an uncompressed one.
+    Of the topics with nearly all its messages, that is one with stamps, in colour and uncompressed.
     """
     topics = [t for t in sorted(types) if types[t] in KINDS and not t.endswith("/debug_image")]
     if len({(KINDS[types[t]], TRANSPORT.sub("", f"/{t.strip('/')}")) for t in topics}) != 1:
@@ -47,7 +47,8 @@ def find_sensor(types: Mapping[str, str], counts: Mapping[str, int]) -> str:
         is_whole = counts[topic] >= NEARLY_ALL * most
         has_stamps = not types[topic].endswith(("/AudioData", "audio_common_msgs/msg/Audio"))
         is_lossless = topic.endswith(("/zstd", "/compressedDepth"))
-        return is_whole, has_stamps, types[topic] == IMAGE, is_lossless, -len(topic)
+        is_grey = topic.endswith("_mono") or "_mono/" in topic or f"{topic}_color" in types
+        return is_whole, has_stamps, not is_grey, types[topic] == IMAGE, is_lossless, -len(topic)
 
     return max(topics, key=rank)
 

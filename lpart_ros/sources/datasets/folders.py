@@ -19,7 +19,7 @@ from lpart_ros.sources.datasets.listing import KINDS, kind_of, list_files
 
 TRAIN = ("train", "training")
 TEST = ("test", "testing", "val", "valid", "validation", "eval")  # The first that exists is scored.
-SPLIT = re.compile(rf"(?:seg_)?({'|'.join(TRAIN + TEST)})(?:[ _-]?(?:set|data|images|\d{{4}}))?")
+SPLIT = re.compile(rf"(?:seg_)?({'|'.join(TRAIN + TEST)})(?:[ _-]?(?:set|data|images|1|\d{{4}}))?")
 # Names of folders that say when or how files were recorded, and not what they show.
 MEDIA = re.compile("(image|img|photo|picture|frame|audio|wav|recording)s?|dcim", re.IGNORECASE)
 BATCH = re.compile(
@@ -107,12 +107,13 @@ def _splits(places: Collection[Place]) -> dict[Place, tuple[str, Place]]:
 def _class_names(places: Collection[Place]) -> dict[Place, str]:
     """Name the class of each place. In nested folders it is the path, such as `animals/cat`.
 
-    Folders that only hold a class's batches, such as `mug/day1`, do not count. Nor do those above
-    all classes, or those within a folder that has files of its own.
+    Folders that only hold a class's batches, such as `mug/day1` or `day1/mug`, do not count.
+    Nor do those above all classes, or those within a folder that has files of its own.
     """
     paths = {place: place for place in places}
-    while len({path[0] for path in paths.values()}) == 1 and min(map(len, paths.values())) > 1:
-        if all(BATCH.fullmatch(path[1]) and not path[1].isdecimal() for path in paths.values()):
+    while min(map(len, paths.values()), default=0) > 1:
+        top, below = ({path[depth] for path in paths.values()} for depth in (0, 1))
+        if _are_batches(below) or not (len(top) == 1 or _are_batches(top)):
             break
         paths = {place: path[1:] for place, path in paths.items()}
     own = set(paths.values())
@@ -130,6 +131,11 @@ def _class_names(places: Collection[Place]) -> dict[Place, str]:
             names[deep[0]],
         )
     return names
+
+
+def _are_batches(names: Collection[str]) -> bool:
+    """Bare numbers may well be classes."""
+    return all(BATCH.fullmatch(name) and not name.isdecimal() for name in names)
 
 
 def _read(path: Path, channel: int) -> Signal:

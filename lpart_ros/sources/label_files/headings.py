@@ -55,7 +55,8 @@ def find_heading(rows: Sequence[Row]) -> Row | None:
     for row in rows[:MAX_TITLE_ROWS]:
         names = _names(row.cells)
         times = _time_columns(names)
-        if "start" in times and (len(times) > 1 or set(names) & set(LABEL_HEADINGS)):
+        is_like = "start" in times and (len(times) > 1 or set(names) & set(LABEL_HEADINGS))
+        if is_like and not _holds_span(row):
             return row
     return None
 
@@ -93,6 +94,11 @@ def headed_layout(heading: Row, table: Sequence[Row]) -> Layout:
         unknown = {c: cells for c, cells in others.items() if c not in columns.values()}
         columns["label"] = _only_text(heading, names, unknown)
     return Layout(rows, columns, milliseconds, box, classes)
+
+
+def _holds_span(row: Row) -> bool:
+    """Return whether a row has two times. Its label may be a word such as `start`."""
+    return sum(any_time(cell) is not None for cell in "\t".join(row.cells).split("\t")) > 1
 
 
 def _names(cells: Sequence[str]) -> list[str]:

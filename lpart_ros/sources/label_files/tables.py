@@ -6,6 +6,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ MAX_BYTES = 20_000_000
 DELIMITERS = "\t;|,"
 # A comment, Excel's delimiter, ELAN's media file, or the frequencies below a label of Audacity's.
 NO_DATA = re.compile(r"#(\s|$)|sep=|#file:|\\$")
+SWALLOWED_ROW = re.compile(r"[\r\n][^\r\n\t]*\t")  # Between the quotes of two different names.
 
 
 @dataclass(frozen=True)
@@ -70,12 +72,14 @@ def _quoted(value: object) -> str:
 
 
 def _rows(text: str, delimiter: str) -> list[Row]:
-    try:
-        return _split(text, delimiter, strict=True)
-    except csv.Error:  # Audacity, Raven and ELAN put tabs between cells, and do not quote them.
-        quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
-        rows = _split(text, delimiter, quoting=quoting)
-        return [Row(r.line, r.cells, any(set(c) & set("\r\n") for c in r.cells)) for r in rows]
+    with suppress(csv.Error):
+        rows = _split(text, delimiter, strict=True)
+        if delimiter != "\t" or not any(SWALLOWED_ROW.search(c) for r in rows for c in r.cells):
+            return rows
+    # Audacity, Raven and ELAN put tabs between cells, and do not quote them.
+    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    rows = _split(text, delimiter, quoting=quoting)
+    return [Row(r.line, r.cells, any(set(c) & set("\r\n") for c in r.cells)) for r in rows]
 
 
 def _split(text: str, delimiter: str, **dialect: Any) -> list[Row]:

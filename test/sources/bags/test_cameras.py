@@ -67,6 +67,8 @@ def test_a_recording_may_begin_between_key_frames(tmp_path, caplog):
         ({"/c/image/ffmpeg": VIDEO[0], "/c/image/zstd": COMPRESSED_IMAGE}, "/c/image/zstd"),
         ({"/c/image_raw": IMAGE, "/c/compressed_video": VIDEO[1]}, "/c/image_raw"),
         ({"/c/image_raw": IMAGE, "/c/image_rect_color": IMAGE}, "/c/image_raw"),
+        ({"/c/image_mono": IMAGE, "/c/image_color": IMAGE}, "/c/image_color"),
+        ({"/c/image_rect": IMAGE, "/c/image_rect_color": IMAGE}, "/c/image_rect_color"),
         ({"/image": IMAGE, "/camera_learner/debug_image": IMAGE}, "/image"),
         ({"/audio/audio": PLAIN, "/audio/audio_stamped": STAMPED}, "/audio/audio_stamped"),
         ({"/c/color/image_raw": IMAGE, "/c/depth/image_raw": IMAGE}, ""),
