@@ -206,7 +206,9 @@ def restore_example(tree: Tree) -> Example:
 
     def subject(row: Tree) -> Subject:
         views = tuple(Look(**view) for view in row["views"])
-        return Subject(**row | {"region": Region(*row["region"]), "views": views})
+        objects: Tree = {"region": Region(*row["region"]), "views": views}
+        return Subject(**row | objects)
 
     scene = tree["scene"] and Look(**tree["scene"])
-    return Example(**tree | {"scene": scene, "subjects": tuple(map(subject, tree["subjects"]))})
+    objects: Tree = {"scene": scene, "subjects": tuple(map(subject, tree["subjects"]))}
+    return Example(**tree | objects)
