@@ -120,7 +120,8 @@ class LearnerTopics:
             self._questions.publish(question_message(outcome))
             return
         if isinstance(outcome, Current):
-            self._current.publish(current_message(outcome.event))
+            event = outcome.event
+            self._current.publish(current_message(event, event if event.began else None))
             return
         if isinstance(outcome, Refused):
             self._refusal = outcome.error
