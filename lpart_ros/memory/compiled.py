@@ -1,17 +1,26 @@
 """The decorators of the inner loops."""
 
+import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
 
 F = TypeVar("F", bound=Callable[..., Any])
+SOURCES = hashlib.sha256(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+).hexdigest()
 
 
 class _OptionalCache(FunctionCache):  # type: ignore[misc]
     """Compiled code is only kept to save time, so a full disk is no error."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        """Compiled code includes what it calls, but numba checks only the caller's own file."""
+        return super()._index_key(sig, codegen), SOURCES
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):
