@@ -111,15 +111,19 @@ def trials(source: str, draw: Draw, encoder: Encoder) -> Iterator[Trial]:
         if source in ("day", "night"):
             looks = [("scene", gallery.scenes.evidence(Look.of(picture.scene)), shot.name)]
         elif is_boxed:
-            looks = [("thing", c.evidence, _truth(c, shot)) for c in candidates(picture, gallery)]
+            looks = [("thing", c.evidence, _truth(c, shot)) for c in _candidates(picture, gallery)]
         else:  # Only the subject of a photograph has a known name.
-            found = [one for one in candidates(picture, gallery) if one.is_subject]
+            found = [one for one in _candidates(picture, gallery) if one.is_subject]
             looks = [("thing", one.evidence, shot.name) for one in found]
         for subject, evidence, truth in looks:
             features = {name: one.features for name, one in evidence.items()}
             likeliest = max(features, key=lambda name: features[name]["seen"])
             if truth != "" and likeliest not in shot.ignored:
                 yield Trial(source, subject, features, truth)
+
+
+def _candidates(picture: Picture, gallery: Gallery) -> list[Candidate]:
+    return candidates(picture, gallery, gallery.object_model.adapted(unit_patches(picture.detail)))
 
 
 def _truth(candidate: Candidate, shot: Shot) -> str | None:

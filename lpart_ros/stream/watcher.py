@@ -156,12 +156,14 @@ class Watcher:
 
     def _recover(self, shot: Shot) -> None:
         """Look around the last place of each thing that was just lost, as in a blur."""
-        recognition = self._recognition
+        if not (self._done and (classifier := self._done.findings.result().classifier)):
+            return
+        gallery, settings = self._done.gallery, self._recognition.settings
         for track in self._tracker.missing(shot.time):
             if places := self._places(shot, [track], REACH):
-                picture, gallery = Picture(shot.pixels, recognition.encoder), recognition.gallery
-                found = revisit(picture, gallery, places)[0].judged(gallery, recognition.settings)
-                self._tracker.recover(track, found, recognition.settings)
+                picture = Picture(shot.pixels, self._recognition.encoder)
+                (found,) = revisit(picture, gallery, classifier, places)
+                self._tracker.recover(track, found.judged(gallery, settings), settings)
 
     def _places(
         self, shot: Shot, tracks: Sequence[Track], scale: float = 1

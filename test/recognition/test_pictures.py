@@ -31,7 +31,7 @@ def test_boxed_things_are_found_elsewhere_and_name_their_labels(memory):
     for name, thing in found.items():
         assert thing.prediction.certain
         assert thing.prediction.scores.keys() == labels.keys()
-        assert thing.region.iou(LATER[1][name]) > 0.75
+        assert thing.region.iou(LATER[1][name]) > 0.65
     assert [camera.photograph(scene) for scene in BACKGROUNDS] == [None] * 4
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
+from scipy import ndimage
 from scipy.special import expit
 
 from lpart_ros.arrays import Floats, Pixels, Tree
@@ -37,7 +38,7 @@ SMALL = 0.15  # A thing with a smaller share of the picture is learnt as a searc
 
 # Log odds that a label means a thing.
 SURE, UNLIKELY = 10.0, -3.0
-MOVED = 5.0  # What is added for a thing that was seen to come, go or move.
+MOVED = 4.0  # What is added for a thing that was seen to come, go or move.
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +115,7 @@ def _guesses(
     for reference in references:
         if (changed := changed_patches(picture.pixels, reference, grid.shape)) is not None:
             other = unit_patches(Picture(reference, encoder).scene)
-            background = border(grid.shape) | ~changed
+            background = border(grid.shape) | ~ndimage.binary_dilation(changed)
             moved = blobs(grid, background, BLOBS, expit(objectness(grid, encoder)))
             guesses += [
                 _whole(blob, still, changed, blob.log_odds(encoder))

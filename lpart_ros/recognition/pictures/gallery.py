@@ -77,7 +77,7 @@ class Gallery:
         if name == NOTHING:
             return {}
         return {
-            "response": float(self.object_model.respond(look.summary[1], name)),
+            "response": float(self.object_model.classifier.respond(look.summary[1], name)),
             "agreement": max(self.meanings[name].agreement, MIN_AGREEMENT),
             "saturation": look.saturation,
             "detail": math.log(len(look.weights)),

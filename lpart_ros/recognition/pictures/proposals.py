@@ -32,30 +32,53 @@ class Proposal:
 class ObjectModel:
     """Linear discriminant analysis of each name's patches against the background.
 
-    A patch responds with about 1 on a name's thing, and 0 on the background. All names share one
-    covariance, so one more name costs only one more column.
+    All names share one covariance, so one more name costs only one more column.
     """
 
     def __init__(self, subjects: Mapping[str, Sequence[Subject]]) -> None:
-        self.names = list(subjects)
+        self._names = list(subjects)
         every = [subject for own in subjects.values() for subject in own]
-        centre = _sample([subject.background for subject in every]).mean(0)
-        offsets = _sample([rows for s in every for rows in (s.patches, s.background)]) - centre
-        covariance = offsets.T @ offsets / len(offsets) + RIDGE / len(centre) * np.eye(len(centre))
-        means = [_sample([s.patches for s in own]).mean(0) - centre for own in subjects.values()]
-        weights = scipy.linalg.solve(covariance, np.transpose(means), assume_a="pos")
-        weights /= (weights * np.transpose(means)).sum(0) + 1e-9
-        self._weights = weights.astype(np.float32)
-        self._biases = -centre @ self._weights
+        self._centre = _sample([subject.background for subject in every]).mean(0)
+        self._moments = _moments(_sample([x for s in every for x in (s.patches, s.background)]))
+        means = [_sample([subject.patches for subject in own]).mean(0) for own in subjects.values()]
+        self._means = np.array(means)
+        self.classifier = self._solve(self._centre, *self._moments)
+        """Against the backgrounds of the labels alone."""
+
+    def adapted(self, grid: Floats) -> PatchClassifier:
+        """Return the classifier for a picture, whose own patches are half of the background.
+
+        So a thing that was taught before a bare wall is still told from clutter.
+        """
+        mean, squares = _moments(grid.reshape(-1, grid.shape[-1]))
+        pairs = zip((self._centre, *self._moments), (mean, mean, squares), strict=True)
+        return self._solve(*((taught + seen) / 2 for taught, seen in pairs))
+
+    def _solve(self, centre: Floats, mean: Floats, squares: Floats) -> PatchClassifier:
+        scatter = squares - np.outer(mean, mean) + np.outer(mean - centre, mean - centre)
+        scatter[np.diag_indices_from(scatter)] += RIDGE / len(centre)
+        offsets = (self._means - centre).T
+        weights = scipy.linalg.cho_solve(scipy.linalg.cho_factor(scatter), offsets)
+        weights /= (weights * offsets).sum(0) + 1e-9
+        return PatchClassifier(self._names, weights, -centre @ weights)
+
+
+@dataclass(frozen=True, eq=False)
+class PatchClassifier:
+    """A patch responds with about 1 on a name's thing, and with 0 on the background."""
+
+    names: list[str]
+    weights: Floats
+    biases: Floats
 
     def respond(self, grid: Floats, name: str) -> Floats:
         """Return the response of each patch to one name."""
         column = self.names.index(name)
-        return np.asarray(grid @ self._weights[:, column] + self._biases[column])
+        return np.asarray(grid @ self.weights[:, column] + self.biases[column])
 
     def propose(self, grid: Floats) -> list[Proposal]:
         """Return the places that respond best. No two of them share a patch."""
-        responses = np.moveaxis(grid @ self._weights + self._biases, -1, 0).copy()
+        responses = np.moveaxis(grid @ self.weights + self.biases, -1, 0).copy()
         proposals: list[Proposal] = []
         while len(proposals) < MAX_PLACES and (peak := responses.max()) >= MIN_RESPONSE:
             name, row, column = np.unravel_index(responses.argmax(), responses.shape)
@@ -64,6 +87,10 @@ class ObjectModel:
             proposals.append(Proposal(self.names[name], flags))
             responses[:, flags] = responses[name, ndimage.binary_dilation(flags)] = 0
         return proposals
+
+
+def _moments(patches: Floats) -> tuple[Floats, Floats]:
+    return patches.mean(0), patches.T @ patches / len(patches)
 
 
 def _sample(parts: Sequence[Codes]) -> Floats:

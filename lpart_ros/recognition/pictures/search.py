@@ -13,6 +13,7 @@ from lpart_ros.recognition.pictures.closeups import MARGIN, SMALL_CROP, Closeup,
 from lpart_ros.recognition.pictures.gallery import Gallery
 from lpart_ros.recognition.pictures.looks import Look, unit_patches
 from lpart_ros.recognition.pictures.masks import Mask, window_around
+from lpart_ros.recognition.pictures.proposals import PatchClassifier
 from lpart_ros.recognition.pictures.salience import blobs, border
 from lpart_ros.recognition.pictures.verifier import Evidence
 from lpart_ros.sensors.images import Region
@@ -63,6 +64,8 @@ class Findings:
     """Every place that was looked at, whether or not it is certain."""
     subject: Region | None = None
     """What the picture seems to have been taken of, if that is at all like a taught thing."""
+    classifier: PatchClassifier | None = None
+    """It suits the next few frames too."""
 
 
 def search(
@@ -78,16 +81,20 @@ def search(
         scene = gallery.scenes.judge(
             gallery.scenes.evidence(Look.of(picture.scene), proposed), settings
         )
-    places = candidates(picture, gallery, proposed, expected) if gallery.things else []
+    if not gallery.things:
+        return Findings(scene)
+    classifier = gallery.object_model.adapted(unit_patches(picture.detail))
+    places = candidates(picture, gallery, classifier, proposed, expected)
     things = [place.judged(gallery, settings) for place in places]
     subjects = (thing for thing, place in zip(things, places, strict=True) if place.is_subject)
     rivals = (one.mask.region for one in subjects if one.prediction.novelty < RELATED)
-    return Findings(scene, things, next(rivals, None))
+    return Findings(scene, things, next(rivals, None), classifier)
 
 
 def candidates(
     picture: Picture,
     gallery: Gallery,
+    classifier: PatchClassifier,
     proposed: Sequence[str] = (),
     expected: Sequence[tuple[str, Region]] = (),
 ) -> list[Candidate]:
@@ -99,23 +106,26 @@ def candidates(
             found.append(examine(closeup, gallery, proposed, is_subject=log_odds > 0))
 
     places = list(expected)
-    for proposal in gallery.object_model.propose(unit_patches(picture.detail)):
+    for proposal in classifier.propose(unit_patches(picture.detail)):
         box = Mask.tight(picture.region, proposal.flags).region
         if all(box.iou(other) < SAME_PLACE for _, other in places):
             places.append((proposal.name, box))
-    return found + revisit(picture, gallery, places)
+    return found + revisit(picture, gallery, classifier, places)
 
 
 def revisit(
-    picture: Picture, gallery: Gallery, places: Sequence[tuple[str, Region]]
+    picture: Picture,
+    gallery: Gallery,
+    classifier: PatchClassifier,
+    places: Sequence[tuple[str, Region]],
 ) -> list[Candidate]:
     """Look closely at places, each of which is expected to hold a name's thing."""
-    closeups = locate(picture, gallery, places, SLACK * MARGIN)
+    closeups = locate(picture, classifier, places, SLACK * MARGIN)
     boxes = [box for _, box in places]
     for _ in range(RECROPS):  # A thing that is much larger or smaller than expected, or elsewhere.
         rows = [n for n, one in enumerate(closeups) if one.mask.region.iou(boxes[n]) < SAME_PLACE]
         boxes = [closeup.mask.region for closeup in closeups]
-        again = locate(picture, gallery, [(places[row][0], boxes[row]) for row in rows], MARGIN)
+        again = locate(picture, classifier, [(places[row][0], boxes[row]) for row in rows], MARGIN)
         for row, closeup in zip(rows, again, strict=True):
             closeups[row] = closeup
     return [
@@ -125,7 +135,10 @@ def revisit(
 
 
 def locate(
-    picture: Picture, gallery: Gallery, places: Sequence[tuple[str, Region]], margin: float
+    picture: Picture,
+    classifier: PatchClassifier,
+    places: Sequence[tuple[str, Region]],
+    margin: float,
 ) -> list[Closeup]:
     """Crop each place, and fit a mask to the patches there that respond to its name."""
     windows = [window_around(box, margin) for _, box in places]
@@ -133,7 +146,7 @@ def locate(
     for (name, box), window, one in zip(
         places, windows, picture.crops(windows, SMALL_CROP), strict=True
     ):
-        belief = gallery.object_model.respond(unit_patches(one), name)
+        belief = classifier.respond(unit_patches(one), name)
         expected = Mask.box(box).within(window, belief.shape)
         closeups.append(picture.closeup(window, one, belief, expected))
     return closeups

@@ -94,5 +94,5 @@ def chance_known(log_odds: Sequence[float]) -> float:
     Then the first must lead that name by `LEAD`.
     """
     others = sorted(log_odds[1:])
-    typical = others[(len(others) - 1) // 2] if others else -np.inf
+    typical = others[(len(others) - 1) // 2] if len(others) > 1 else -np.inf
     return float(expit(log_odds[0] - max(typical + LEAD, 0)))
