@@ -9,13 +9,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.special import expit, logit
 
 from lpart_ros.memory import Prediction
-from lpart_ros.memory.certainty import conclude
 from lpart_ros.recognition.pictures.masks import Mask
 from lpart_ros.recognition.pictures.matching import likeness
 from lpart_ros.recognition.pictures.search import Detection, distinct, is_known
+from lpart_ros.recognition.pictures.verifier import log_odds_known, shifted
 from lpart_ros.sensors.stamps import SECOND
 from lpart_ros.settings import GraphSettings
 from lpart_ros.stream.flow import Grey, carry
@@ -114,7 +113,7 @@ class Tracker:
                 self.tracks.append(matches[detection])
             track = matches[detection]
             if own[detection].certain:
-                odds = min(float(logit(1 - own[detection].novelty)), MAX_CREDIT)
+                odds = min(log_odds_known(own[detection]), MAX_CREDIT)
                 track.credit += (odds - track.credit) * (0.7 if odds > track.credit else 0.1)
             track.is_continuous = track.is_visible and _looks_alike(detection, track)
             track.detection, track.time, was_followed = detection, time, track.is_visible
@@ -138,11 +137,7 @@ def _credited(
     near = [track for track, mask in places.items() if _is_at(detection, track, mask)]
     if not (credit := max((t.credit for t in near if _looks_alike(detection, t)), default=0)):
         return detection
-    own = detection.prediction
-    novelty = float(expit(logit(own.novelty) - credit))
-    figures = next(iter(own.scores.values())), novelty, own.scarcity, own.node
-    answer = replace(conclude(dict(own.scores), *figures, settings), label_id=own.label_id)
-    return replace(detection, prediction=answer)
+    return replace(detection, prediction=shifted(detection.prediction, credit, settings))
 
 
 def _is_at(detection: Detection, track: Track, mask: Mask) -> bool:

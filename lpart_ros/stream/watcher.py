@@ -24,6 +24,7 @@ from lpart_ros.stream.feeds import Observation
 from lpart_ros.stream.flow import Grey
 from lpart_ros.stream.following import LabelFollower
 from lpart_ros.stream.outcomes import Found, Outcome, Seen, Thing
+from lpart_ros.stream.scene_threshold import SceneThreshold
 from lpart_ros.stream.shots import Shot
 from lpart_ros.stream.tracking import Track, Tracker
 
@@ -62,6 +63,7 @@ class Watcher:
         """The latest frame."""
         self._running: _Search | None = None
         self._done: _Search | None = None
+        self._threshold, self._findings = SceneThreshold(), Findings()
         self._delay = 0
 
     def tune(self, settings: Settings) -> None:
@@ -79,11 +81,11 @@ class Watcher:
             self.follower.cut()
             last = None
         proposal = recognition.propose(sample)
-        findings, searched = self._advance(shot, last, proposal)
+        searched = self._advance(shot, last, proposal)
 
         tracks = [t for t in self._tracker.visible if t.mask.region.meets(shot.scene.size)]
         sure = [(t.mask.region, t.prediction) for t in tracks if t.prediction.certain]
-        best, scene = recognition.answer(proposal, findings, sure, shot.scene)
+        best, scene = recognition.answer(proposal, self._findings, sure, shot.scene)
         things = [self._thing(shot, track) for track in tracks]
         seen = Seen(sample, best)
 
@@ -95,10 +97,8 @@ class Watcher:
 
         return seen, outcomes()
 
-    def _advance(
-        self, shot: Shot, last: Shot | None, proposal: Prediction
-    ) -> tuple[Findings, Shot | None]:
-        """Track into a frame. Return the findings in effect, and their shot if they are new."""
+    def _advance(self, shot: Shot, last: Shot | None, proposal: Prediction) -> Shot | None:
+        """Track into a frame. If a search takes effect there, return the shot that it searched."""
         gallery, done, running = self._recognition.gallery, self._done, self._running
         if last and self._tracker.visible:
             self._tracker.move(last.grey, shot.grey)
@@ -114,17 +114,18 @@ class Watcher:
                 self._note(running, shot)
             else:
                 self._begin_next(shot, proposal)
-            return done.findings.result(), None
+            return None
 
         self._done, self._running = None, None  # In case the search fails.
         findings, settings = running.findings.result(), self._recognition.settings
         since = running.places, running.frames, running.shot.time
         self._tracker.update(findings.things, *since, settings)
-        self._done = running
+        scene = findings.scene and self._threshold.apply(findings.scene, shot.time, settings)
+        self._done, self._findings = running, replace(findings, scene=scene)
         if running.shot is not shot:
             self._recover(shot)
             self._begin_next(shot, proposal)
-        return findings, running.shot
+        return running.shot
 
     def _begin_next(self, shot: Shot, proposal: Prediction) -> None:
         if shot.observation.has_frame:
@@ -156,7 +157,7 @@ class Watcher:
 
     def _recover(self, shot: Shot) -> None:
         """Look around the last place of each thing that was just lost, as in a blur."""
-        if not (self._done and (classifier := self._done.findings.result().classifier)):
+        if not (self._done and (classifier := self._findings.classifier)):
             return
         gallery, settings = self._done.gallery, self._recognition.settings
         for track in self._tracker.missing(shot.time):

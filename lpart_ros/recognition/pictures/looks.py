@@ -18,7 +18,7 @@ Codes = NDArray[np.int8]
 """Unit vectors, times `SCALE`."""
 
 SCALE = 250
-CENTRING = 0.7  # The share of a look's mean patch that is taken off.
+CENTRING = 0.7  # The share of a thing's mean patch that is taken off.
 RIDGE = 1.5  # Holds the whitening back in directions that few patches have.
 MIN_WEIGHT = 0.3  # A patch that the thing covers less of is left out.
 
@@ -43,6 +43,7 @@ class Look:
     def of(cls, embedding: Embedding, mask: NDArray[Any] | None = None) -> Look:
         """Return the look of a picture, or of the part of it that a mask covers."""
         grid = unit_patches(embedding)
+        centring = 1 if mask is None else CENTRING  # A scene's mean says most about its light.
         mask = np.ones(grid.shape[:2]) if mask is None else mask
         weights = resized(mask, grid.shape) + 1e-4
         kept = weights >= min(MIN_WEIGHT, weights.max())
@@ -50,7 +51,7 @@ class Look:
         return cls(
             unit(np.array([embedding.vector, mean])),
             _histogram(embedding.picture, mask, grid.shape),
-            encode(_whitened(unit(grid[kept] - CENTRING * mean))),
+            encode(_whitened(unit(grid[kept] - centring * mean))),
             weights[kept],
             np.argwhere(kept),
             _chroma(_lab(embedding.picture, grid.shape)[kept]),

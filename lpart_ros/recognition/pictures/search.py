@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit
 
 from lpart_ros.memory import Prediction
 from lpart_ros.recognition.pictures.closeups import MARGIN, SMALL_CROP, Closeup, Picture
@@ -15,7 +14,7 @@ from lpart_ros.recognition.pictures.looks import Look, unit_patches
 from lpart_ros.recognition.pictures.masks import Mask, window_around
 from lpart_ros.recognition.pictures.proposals import PatchClassifier
 from lpart_ros.recognition.pictures.salience import blobs, border
-from lpart_ros.recognition.pictures.verifier import Evidence
+from lpart_ros.recognition.pictures.verifier import Evidence, log_odds_known
 from lpart_ros.sensors.images import Region
 from lpart_ros.settings import GraphSettings
 
@@ -175,7 +174,7 @@ def distinct(things: Sequence[Detection]) -> list[Detection]:
 
 
 def _merit(thing: Detection) -> tuple[bool, float]:
-    odds = logit(1 - np.clip(thing.prediction.novelty, 0.02, 0.999))
+    odds = np.clip(log_odds_known(thing.prediction), -7, 4)
     return thing.prediction.certain, float(odds + SIZE_BONUS * np.log(thing.mask.region.area))
 
 

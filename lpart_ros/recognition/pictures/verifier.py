@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, logit, softmax
 
 from lpart_ros.memory import NOTHING, Prediction
 from lpart_ros.memory.certainty import conclude
@@ -85,6 +85,18 @@ class Verifier:
         scarcity = float(1 - np.tanh(self._labels[names[0]]))
         answer = conclude(shares, shares[names[0]], 1 - known, scarcity, -1, settings)
         return replace(answer, label_id=best.label_id)
+
+
+def log_odds_known(answer: Prediction) -> float:
+    """Return the log odds that an answer's look shows a taught name."""
+    return -float(logit(np.clip(answer.novelty, 1e-9, 1 - 1e-9)))
+
+
+def shifted(answer: Prediction, log_odds: float, settings: GraphSettings) -> Prediction:
+    """Return a verifier's answer, given more evidence that its look shows a taught name."""
+    novelty = float(expit(-log_odds_known(answer) - log_odds))
+    figures = next(iter(answer.scores.values())), novelty, answer.scarcity, answer.node
+    return replace(conclude(dict(answer.scores), *figures, settings), label_id=answer.label_id)
 
 
 def chance_known(log_odds: Sequence[float]) -> float:
