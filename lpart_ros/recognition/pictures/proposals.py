@@ -18,7 +18,8 @@ RIDGE = 1.0  # Added to the patches' covariance, as a share of a unit vector's m
 SAMPLE = 8000  # The patches from which the covariance is estimated.
 MIN_RESPONSE = 0.45
 EXTENT = 0.55  # A place reaches as far as this share of its best response.
-MAX_PLACES = 8
+STRONG = 0.8
+MAX_WEAK, MAX_PLACES = 8, 32  # After the first few, only strong places are proposed.
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,9 @@ class PatchClassifier:
         """Return the places that respond best. No two of them share a patch."""
         responses = np.moveaxis(grid @ self.weights + self.biases, -1, 0).copy()
         proposals: list[Proposal] = []
-        while len(proposals) < MAX_PLACES and (peak := responses.max()) >= MIN_RESPONSE:
+        while len(proposals) < MAX_PLACES:
+            if (peak := responses.max()) < (MIN_RESPONSE if len(proposals) < MAX_WEAK else STRONG):
+                break
             name, row, column = np.unravel_index(responses.argmax(), responses.shape)
             pieces, _ = ndimage.label(responses[name] > EXTENT * min(peak, 1), np.ones((3, 3)))
             flags = pieces == pieces[row, column]
