@@ -93,7 +93,10 @@ def _histogram(picture: Pixels, mask: NDArray[Any], grid: tuple[int, ...]) -> Fl
 
 
 def _chroma(lab: Floats) -> Floats:
-    return np.asarray(np.c_[lab[:, 1:] * 70 / (lab[:, :1] + 20), 0.15 * lab[:, 0]], np.float32)
+    chroma = lab[:, 1:] * 70 / (lab[:, :1] + 20)
+    # Cameras differ much in how vivid they make a colour, and little in its hue.
+    chroma *= 50 / (30 + np.linalg.norm(chroma, axis=1, keepdims=True))
+    return np.asarray(np.c_[chroma, 0.15 * lab[:, 0]], np.float32)
 
 
 def _whitened(patches: Floats) -> Floats:

@@ -16,6 +16,8 @@ from lpart_ros.recognition.pictures.masks import Flags
 
 RIDGE = 1.0  # Added to the patches' covariance, as a share of a unit vector's mean square.
 SAMPLE = 8000  # The patches from which the covariance is estimated.
+ADAPTATION = 0.1  # The searched picture's share of the background.
+MAX_LEFT_OUT = 0.25
 MIN_RESPONSE = 0.45
 EXTENT = 0.55  # A place reaches as far as this share of its best response.
 STRONG = 0.8
@@ -47,13 +49,16 @@ class ObjectModel:
         """Against the backgrounds of the labels alone."""
 
     def adapted(self, grid: Floats) -> PatchClassifier:
-        """Return the classifier for a picture, whose own patches are half of the background.
+        """Return the classifier for a picture, whose own patches are part of the background.
 
-        So a thing that was taught before a bare wall is still told from clutter.
+        So a thing that was taught before a bare wall is still told from clutter. The patches that
+        may be on a thing are left out, or only its most striking parts would respond.
         """
-        mean, squares = _moments(grid.reshape(-1, grid.shape[-1]))
+        responses = (grid @ self.classifier.weights + self.classifier.biases).max(-1)
+        likely = responses > max(np.quantile(responses, 1 - MAX_LEFT_OUT), EXTENT)
+        mean, squares = _moments(grid[~likely])
         pairs = zip((self._centre, *self._moments), (mean, mean, squares), strict=True)
-        return self._solve(*((taught + seen) / 2 for taught, seen in pairs))
+        return self._solve(*(taught + ADAPTATION * (seen - taught) for taught, seen in pairs))
 
     def _solve(self, centre: Floats, mean: Floats, squares: Floats) -> PatchClassifier:
         scatter = squares - np.outer(mean, mean) + np.outer(mean - centre, mean - centre)
