@@ -189,7 +189,7 @@ def main(coil: Path, spot: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("coil", type=Path, help="a folder of {train,test}/<object>/<view>")
-    parser.add_argument("--no-spot", action="store_true", help="send no patches")
+    parser.add_argument("--no-spot", action="store_true", help="let the memory answer alone")
     parser.add_argument("--robot", type=int, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.robot is None:

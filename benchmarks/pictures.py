@@ -113,7 +113,9 @@ def main() -> None:
         score = Score()
         for seed in range(args.draws):
             draw = SETS[name](args.data, np.random.default_rng(seed))
-            play(Draw(more + draw.lesson, draw.test, draw.period), options.read_settings(args), score)
+            play(
+                Draw(more + draw.lesson, draw.test, draw.period), options.read_settings(args), score
+            )
         print(f"| {name} | {score.row()} |", flush=True)
 
 

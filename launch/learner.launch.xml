@@ -16,7 +16,7 @@
   <arg name="max_rate" default="" description="The most samples a second to encode"/>
   <arg name="channel" default="" description="The channel that is heard, from 0; by default the first that carries sound"/>
   <arg name="learn" default="" description="false: predict only"/>
-  <arg name="spot" default="" description="false: do not look for things in parts of a frame"/>
+  <arg name="spot" default="" description="false: find no things, and let the memory answer alone"/>
   <arg name="autostart" default="" description="false: wait for a lifecycle manager"/>
   <arg name="state_dir" default="" description="Where it keeps what it learns, or temporary"/>
   <arg name="use_sim_time" default="false" description="Follow /clock"/>

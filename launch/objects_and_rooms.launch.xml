@@ -22,7 +22,6 @@
       <arg name="executable" value="vector_learner"/>
       <arg name="name" value="rooms"/>
       <arg name="state_dir" value="$(var rooms_state_dir)"/>
-      <arg name="spot" value="false"/>
       <arg name="console" value="false"/>
     </include>
   </group>

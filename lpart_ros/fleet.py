@@ -40,7 +40,6 @@ from lpart_ros.sensors.stamps import SECOND, frame_of, nanoseconds, stamp_of
 from lpart_ros.settings import ARLET, Settings
 from lpart_ros.stream.camera_feed import FrameFeed
 from lpart_ros.stream.feeds import GRACE, MAX_CHUNK, Encoded, Feed, Observation, Reading
-from lpart_ros.stream.frame_buffer import is_alike
 from lpart_ros.stream.outcomes import Refused, Seen
 from lpart_ros.stream.pipeline import Pipeline
 
@@ -69,7 +68,7 @@ class Sender:
         self.pipeline = Pipeline(learner, settings, robot)
         self._framed: tuple[int, Sample] | None = None  # The last frame's interval and sample.
         self._extra_second: int | None = None  # A new view brings its frame early, once a second.
-        self._robot, self._sends_patches = robot, settings.spot
+        self._robot = robot
         self._run, self._number = secrets.randbits(64), 0
         self._told: tuple[int, tuple[int, int] | None] = 0, None
 
@@ -89,7 +88,6 @@ class Sender:
         offset, latest = self.pipeline.matcher.clock.offset, self.pipeline.feed.latest()
         self._number, self._told = self._number + 1, (stamp - offset, latest)
         first, last = (time + offset for time in latest) if latest else (0, 0)
-        patches = sample.patches if sample and self._sends_patches else None
         frame = self._frame() if sample else None
         content = new(
             VECTOR,
@@ -99,7 +97,6 @@ class Sender:
             number=self._number,
             encoder=self.pipeline.learner.encoder.identity,
             vector=np.asarray(sample.vector if sample else [], np.float32),
-            patches=np.asarray([] if patches is None else patches, "<f2").ravel().view(np.uint8),
             media=np.frombuffer(_media(sample) if sample else b"", np.uint8),
             duration=duration_message(duration),
             first=time_message(first),
@@ -118,7 +115,9 @@ class Sender:
         observation, seen = self.pipeline.latest
         slot, second = observation.time // FRAME_INTERVAL, observation.time // SECOND
         if self._framed and self._framed[0] == slot:
-            if second == self._extra_second or is_alike(seen.sample, self._framed[1]):
+            if second == self._extra_second or self.pipeline.frames.is_alike(
+                seen.sample, self._framed[1]
+            ):
                 return None
             self._extra_second = second
         self._framed = slot, seen.sample
@@ -151,9 +150,6 @@ class Receiver:
             )
         if len(message.vector) or self.encoder.input.kind == "image":
             check_vectors(message.vector, 1, len(self._model.vector))
-        room = 0 if self._model.patches is None else 2 * self._model.patches.size
-        if len(message.patches) not in (0, room):
-            raise InputError(f"the patches have {len(message.patches)} bytes, not {room}")
         if (size := len(message.media) + len(message.frame)) > MAX_MEDIA:
             raise InputError(f"the media have {size} bytes; the limit is {MAX_MEDIA}")
         if not (stamp_of(message) > 0 and 0 <= nanoseconds(message.duration) <= MAX_HOP):
@@ -168,18 +164,11 @@ class Receiver:
         if not len(message.vector):
             return []
         start = time - nanoseconds(message.duration)
-        size, read = (
-            len(message.patches) + len(message.media) + len(message.frame),
-            partial(self._read, message),
-        )
+        size, read = len(message.media) + len(message.frame), partial(self._read, message)
         return [Observation(start, time, given.frame_id, size, read, frame=_frame_of(message))]
 
     def _read(self, message: Any) -> Encoded:
-        patches, preprocessing = None, self.encoder.input
-        if len(message.patches) and self._model.patches is not None:
-            patches = message.patches.view("<f2").reshape(self._model.patches.shape).copy()
-            if not np.isfinite(patches).all():
-                raise InputError("a patch holds a NaN or an infinity")
+        preprocessing = self.encoder.input
         signal: Signal
         if isinstance(preprocessing, SoundInput):
             signal = decode_sound(message.media.tobytes(), MAX_SAMPLES)
@@ -187,7 +176,7 @@ class Receiver:
         else:
             signal = decode_file(message.media)
         vector = np.array(message.vector, np.float32)
-        embedding = Embedding(preprocessing.prepare(signal), vector, patches)
+        embedding = Embedding(preprocessing.prepare(signal), vector)
         return Encoded(embedding, signal if isinstance(signal, Sound) else None)
 
 

@@ -156,7 +156,6 @@ FIELDS = {
     "encoder": st.text(),
     "vector": st.floats(width=32).map(lambda x: np.full(384, x, np.float32))
     | st.lists(st.floats(width=32)).map(np.float32),
-    "patches": BYTES,
     "media": BYTES,
     "frame": BYTES,
     "width": st.integers(0, 2**32 - 1),

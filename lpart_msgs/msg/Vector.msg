@@ -12,8 +12,6 @@ string encoder
 
 # Empty in silence.
 float32[] vector
-# The vectors of its patches, as little-endian 16-bit floats. May be empty.
-uint8[] patches
 # What was encoded, as PNG, JPEG or FLAC: a label keeps it, and a question shows it.
 uint8[] media
 

@@ -12,7 +12,7 @@ from typing import Literal
 
 import numpy as np
 
-from lpart_ros.arrays import Floats, Grid, Pixels
+from lpart_ros.arrays import Floats, Pixels
 from lpart_ros.encoders.inputs import Input, Signal, SoundInput
 from lpart_ros.errors import InputError
 from lpart_ros.recognition.media import Clip, Frame
@@ -48,7 +48,6 @@ class Sample:
     """The encoder's input."""
     region: Region | None = None
     sound: Sound | None = None
-    patches: Grid | None = None
     segment: Segment | None = None
     """For a window of a stream: the sound that it is part of, so far."""
     offset: int = 0

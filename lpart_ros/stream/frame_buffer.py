@@ -38,13 +38,6 @@ def keep_frame(message: Any, decoder: FrameDecoder) -> Frame:
     return Frame.of(pixels, scene)
 
 
-def is_alike(sample: Sample, other: Sample) -> bool:
-    """Return whether two samples show the same view. Only a backbone's vectors can tell that."""
-    distance = np.square(sample.vector - other.vector).sum()
-    is_near = sample.patches is not None and distance <= ALIKE * np.square(sample.vector).sum()
-    return bool(is_near) or is_same_view(sample.picture, other.picture)
-
-
 class _Queue:
     """Observations with their sizes. One that is needed nowhere else leaves by itself."""
 
@@ -74,9 +67,9 @@ class FrameBuffer:
     there is no more room, a label keeps only the encoder's small picture.
     """
 
-    def __init__(self, decoder: FrameDecoder | None) -> None:
+    def __init__(self, decoder: FrameDecoder | None, is_backbone: bool) -> None:
         """With no decoder, the observations are a fleet's, of which some bring a frame."""
-        self._decoder = decoder
+        self._decoder, self._is_backbone = decoder, is_backbone
         self._whole, self._older = _Queue(), _Queue()
         self._worker = ThreadPoolExecutor(1)
         self._compressing: tuple[Observation, Future[Frame]] | None = None
@@ -118,9 +111,15 @@ class FrameBuffer:
             for one in diverse(list(named))
         ]
 
+    def is_alike(self, sample: Sample, other: Sample) -> bool:
+        """Return whether two samples show the same view. Only a backbone's vectors tell that."""
+        distance = np.square(sample.vector - other.vector).sum()
+        is_near = self._is_backbone and distance <= ALIKE * np.square(sample.vector).sum()
+        return bool(is_near) or is_same_view(sample.picture, other.picture)
+
     def _neighbours_frame(self, observation: Observation) -> Frame | None:
         near = (o for o in self._older if abs(o.time - observation.time) <= NEAR)
-        alike = [o for o in near for one in observation.samples if is_alike(one, o.samples[0])]
+        alike = [o for o in near for one in observation.samples if self.is_alike(one, o.samples[0])]
         best = min(alike, key=lambda other: abs(other.time - observation.time), default=None)
         return best.frame if best else None
 

@@ -63,7 +63,7 @@ class Pipeline:
         self.can_prefetch = bool(self.decoder) and not (settings.max_rate or is_moving)
         """Whether it takes frames that were encoded ahead: it needs all, by a fixed encoder."""
         self.has_frames = learner.encoder.input.kind == "image"
-        self.frames = FrameBuffer(self.decoder)
+        self.frames = FrameBuffer(self.decoder, bool(learner.encoder.patch))
         sounds = feed.buffer if isinstance(feed, SoundFeed) else SoundBuffer()
         buffer = self.frames if self.has_frames else sounds
         self._teacher = LabelTeacher(learner, self.sampler, buffer, self._encode, robot)

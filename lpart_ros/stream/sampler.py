@@ -86,7 +86,8 @@ class Sampler:
             encoder=self.encoder.identity,
             sound=encoded.sound,
             offset=stamp - time,
-            **vars(encoded.embedding),
+            picture=encoded.embedding.picture,
+            vector=encoded.embedding.vector,
         )
 
 

@@ -92,8 +92,6 @@ def test_two_learners_share_one_pass_and_survive_any_vector(
         ("run", good.run ^ 1, "second encoder"),
         ("vector", array("f", [1.0]), "length is 1"),
         ("vector", array("f", [np.nan] * len(good.vector)), "NaN"),
-        ("patches", array("B", [0]), "have 1 bytes"),
-        ("patches", array("B", [255] * len(good.patches)), "a patch holds"),
         ("media", array("B", b"no picture"), "image"),
     ]
     for field, value, cause in faults:

@@ -72,15 +72,16 @@ class ToyRecognition(VectorRecognition):
         return self.colours.regions
 
     def predict(self, sample):
+        patches = self.encoder.embed_prepared([sample.picture])[0].patches
         names = {
             name
             for name, *colours in self.colours.things.values()
             for colour in colours
-            if abs(sample.patches - colour).sum(2).min() < 0.1
+            if abs(patches - colour).sum(2).min() < 0.1
         }
         if names:
             return Prediction(min(names), certain=len(names) == 1)
-        is_empty = np.ptp(sample.patches, (0, 1)).max() < 0.1
+        is_empty = np.ptp(patches, (0, 1)).max() < 0.1
         return super().predict(sample) if is_empty else Prediction()
 
 
