@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,18 +19,25 @@ DELAY = 5.0  # Seconds after a hop at which it must be known whether that was a 
 
 
 def measure(hop: Floats, rate: int) -> Doubles:
-    """Return the level of a hop's loudest block, in dBFS; and then that in each band.
+    """Return the level of a hop's loudest block, in dBFS; and then that in each band."""
+    return np.asarray(measure_blocks(hop, rate).max(0))
 
-    A constant offset is not sound.
-    """
-    count = max(1, round(len(hop) / (BLOCK * rate)))
-    blocks = hop[: len(hop) // count * count].reshape(count, -1).astype(np.float64)
+
+def measure_blocks(samples: Floats, rate: int) -> Doubles:
+    """Return a row of such levels for each block. A constant offset is not sound."""
+    count = max(1, round(len(samples) / (BLOCK * rate)))
+    blocks = samples[: len(samples) // count * count].reshape(count, -1).astype(np.float64)
     blocks -= blocks.mean(1, keepdims=True)
-    size = blocks.shape[1]
-    spectra = abs(np.fft.rfft(blocks * np.hanning(size)) / size) ** 2
+    taper, bands = _filters(blocks.shape[1], rate)
+    in_bands = abs(np.fft.rfft(blocks * taper)) ** 2 @ bands
+    return np.asarray(10 * np.log10(np.column_stack([blocks.var(1), in_bands]) + 1e-20))
+
+
+@lru_cache(16)
+def _filters(size: int, rate: int) -> tuple[Doubles, Doubles]:
     band = np.digitize(np.fft.rfftfreq(size, 1 / rate), BANDS) - 1
-    in_bands = spectra @ (band[:, None] == np.arange(len(BANDS))) * 16 / 3  # Undoes the taper.
-    return np.asarray(10 * np.log10(np.c_[blocks.var(1), in_bands].max(0) + 1e-20))
+    gain = 16 / 3 / size**2  # Undoes the taper.
+    return np.hanning(size), gain * (band[:, None] == np.arange(len(BANDS)))
 
 
 def measure_middle(window: Sound, hop: float) -> Doubles:

@@ -9,7 +9,7 @@ import numpy as np
 
 from lpart_ros.arrays import Doubles, Floats
 from lpart_ros.recognition.sounds.features import Summary
-from lpart_ros.sensors.floor import STEADY, measure, measure_middle
+from lpart_ros.sensors.floor import STEADY, measure_blocks, measure_middle
 from lpart_ros.sensors.sound import Sound
 from lpart_ros.sensors.stamps import SECOND
 
@@ -49,8 +49,18 @@ class Segment:
 @dataclass(frozen=True, eq=False)
 class _Window:
     features: Floats
-    levels: Doubles
     sound: Sound
+    levels: Doubles
+    """Of the hop that it stands for."""
+    all_levels: Doubles
+    """A row for each stretch of that length in it."""
+
+    @classmethod
+    def of(cls, features: Floats, sound: Sound, hop: float) -> _Window:
+        blocks = measure_blocks(sound.samples, sound.rate)
+        parts = np.array_split(blocks, _count(len(sound.samples) / sound.rate, hop))
+        all_levels = np.array([part.max(0) for part in parts if len(part)])
+        return cls(features, sound, measure_middle(sound, hop), all_levels)
 
 
 class _Run:
@@ -95,8 +105,8 @@ class Segmenter:
 
     def add(self, time: int, features: Floats, sound: Sound) -> Segment:
         """Take the next window, and return the sound that it is part of."""
-        window = _Window(features, measure_middle(sound, self._hop), sound)
-        quietest = _hop_levels(sound, self._hop).min(0)
+        window = _Window.of(features, sound, self._hop)
+        quietest = window.all_levels.min(0)
         audible = (b for b in self._backgrounds if (quietest > b.levels - self._margin).all())
         self._backgrounds = deque(audible, MAX_BACKGROUNDS)
         main = self._main
@@ -124,15 +134,8 @@ class Segmenter:
 
     def _background(self, run: _Run, levels: Doubles) -> Background:
         """Choose the window that is nearest to the usual levels throughout."""
-        typical = min(
-            run.windows, key=lambda one: abs(_hop_levels(one.sound, self._hop) - levels).max()
-        )
+        typical = min(run.windows, key=lambda one: abs(one.all_levels - levels).max())
         return Background(run.start, typical.sound, Summary(typical.features, self._hop), levels)
-
-
-def _hop_levels(window: Sound, hop: float) -> Doubles:
-    parts = np.array_split(window.samples, _count(len(window.samples) / window.rate, hop))
-    return np.array([measure(part, window.rate) for part in parts])
 
 
 def _count(seconds: float, hop: float) -> int:
