@@ -33,7 +33,7 @@ from lpart_ros.recognition.sounds.examples import Example
 from lpart_ros.recognition.sounds.features import Summary
 from lpart_ros.recognition.sounds.kernel import Kernel
 from lpart_ros.recognition.sounds.part import SCREENING, decoy_features
-from lpart_ros.recognition.sounds.recognition import CALIBRATION
+from lpart_ros.recognition.sounds.recognition import CALIBRATION, CLOSED_WORLD
 from lpart_ros.recognition.sounds.segments import Background
 from lpart_ros.recognition.sounds.verifier import Evidence, Verifier
 from lpart_ros.sensors.sound import Sound, read_sound
@@ -50,7 +50,7 @@ LONGEST = 6  # Seconds of a recording that are used.
 TAKES = 24  # Recordings of a class that are used.
 ROOMS = {"beside a motor": (14, 30), "quiet": (35, 55)}  # A sound's decibels above the noise.
 TESTS, OTHERS = 8, 48  # Recordings in a test: of each named class, and of all the others.
-PRECISION = 0.9
+PRECISION = 0.92  # Above nine in ten, as other sounds may be harder than those of the fit.
 LOOKAHEAD = 0.375  # Seconds from a window's stamp until it is complete.
 
 Take = tuple[str, str, Floats]
@@ -77,6 +77,8 @@ class Situation:
     """The recordings of each named class that it has heard with no label."""
     classes: int = 3
     corrections: int = 0
+    is_closed: bool = False
+    """Whether all of a folder's classes are named, and nothing else is heard."""
 
 
 SITUATIONS = {
@@ -89,6 +91,7 @@ SITUATIONS = {
     "one label, heard nothing else": Situation(labels=1, others=0, unnamed=0),
     "heard often before": Situation(others=20, unnamed=12),
     "five corrections": Situation(corrections=5),
+    "every sound has a name": Situation(others=0, unnamed=8, is_closed=True),
 }
 
 
@@ -100,6 +103,7 @@ class Trial:
     heard: list[Recording]
     taught: list[Recording]
     test: list[Recording]
+    is_closed: bool = False
 
     def truth(self, recording: Recording) -> str:
         """Return what a teacher would call a recording."""
@@ -164,16 +168,17 @@ def make_beeps() -> Iterator[Take]:
 
 
 def draw(room: Sequence[Recording], folder: str, situation: Situation, rng: Generator) -> Trial:
-    """Return a trial that names some of a folder's classes, but never all of them."""
+    """Return a trial that names some of a folder's classes."""
 
     def shuffled(recordings: Sequence[Recording]) -> list[Recording]:
         return [recordings[index] for index in rng.permutation(len(recordings))]
 
     classes = sorted({one.name for one in room if one.folder == folder})
-    names = rng.permutation(classes)[: min(situation.classes, 2 * len(classes) // 3)].tolist()
+    count = None if situation.is_closed else min(situation.classes, 2 * len(classes) // 3)
+    names = rng.permutation(classes)[:count].tolist()
     rest = shuffled([one for one in room if one.name not in names])
     near, far = ([one for one in rest if (one.folder == folder) == side] for side in (True, False))
-    wanted = situation.others + OTHERS
+    wanted = 0 if situation.is_closed else situation.others + OTHERS
     others = shuffled([*near[: wanted // 2], *far, *near[wanted // 2 :]][:wanted])
     taught, heard, test = [], others[OTHERS:], others[:OTHERS]
     for name in names:
@@ -181,7 +186,7 @@ def draw(room: Sequence[Recording], folder: str, situation: Situation, rng: Gene
         taught += takes[: situation.labels]
         test += takes[situation.labels :][:TESTS]
         heard += takes[situation.labels + TESTS :][: situation.unnamed]
-    return Trial(set(names), shuffled(heard + taught), taught, shuffled(test))
+    return Trial(set(names), shuffled(heard + taught), taught, shuffled(test), situation.is_closed)
 
 
 def play(trial: Trial, situation: Situation, encoder: Encoder, settings: Settings) -> list[tuple]:
@@ -249,21 +254,23 @@ def fit(
         for situation, room, folder, _ in product(situations, rooms, folders, range(4))
     ]
     rows = []
-    for trial in trials:
+    for trial in (one for one in trials if not one.is_closed):
         verifier = Verifier(kernel, list(map(example, trial.taught)), [], Calibration({}, 0))
         for recording in (one for one in trial.heard if one not in trial.taught):
             for one in verifier.weigh(sounds_of(recording)):
                 rows.append((one.features, one.name == recording.name, 1.0))
-    screening, tests = Calibration.fit(*zip(*rows, strict=True)), []
+    screening, tests, worlds = Calibration.fit(*zip(*rows, strict=True)), [], []
     for trial in trials:
         heard = [sound for recording in trial.heard for sound in sounds_of(recording)]
         verifier = Verifier(kernel, list(map(example, trial.taught)), heard, screening)
-        for recording in trial.test:
+        worlds.append(verifier.world)
+        for recording in [] if trial.is_closed else trial.test:
             sounds = [sample.segment.whole for sample in recording.samples if sample.segment]
             tests.append((recording.name, verifier.weigh(sounds)))
     rows = [(e.features, e.name == name, 1 / len(each)) for name, each in tests for e in each]
     calibration = Calibration.fit(*zip(*rows, strict=True))
-    return {SCREENING: screening, CALIBRATION: for_events(calibration, tests)}
+    closed = Calibration.fit(worlds, [trial.is_closed for trial in trials], penalty=0.1)
+    return {SCREENING: screening, CALIBRATION: for_events(calibration, tests), CLOSED_WORLD: closed}
 
 
 def for_events(windows: Calibration, tests: Sequence[tuple[str, list[Evidence]]]) -> Calibration:

@@ -17,7 +17,7 @@ from lpart_ros.recognition.sounds.segments import Segment
 from lpart_ros.recognition.vectors import VectorRecognition
 from lpart_ros.settings import Settings
 
-CALIBRATION = "sounds"
+CALIBRATION, CLOSED_WORLD = "sounds", "sounds_closed_world"
 CHANGE = 2.3  # The log odds against the end of a segment being another sound than its start.
 
 
@@ -50,6 +50,11 @@ class SoundRecognition(VectorRecognition):
         shares = softmax(calibration.weights["vote"] * best.votes).tolist()
         scores = dict(sorted(zip(verifier.names, shares, strict=True), key=lambda pair: -pair[1]))
         right, novelty = float(expit(log_odds)), float(expit(-familiar))
+        if best.name == proposal.label and not best.is_corrected:
+            # Where nearly every sound has a name, the memory's guess needs no other support.
+            closed = Calibration.load(CLOSED_WORLD).probability(verifier.world)
+            right += closed * max(proposal.confidence - right, 0)
+            novelty -= closed * max(novelty - proposal.novelty, 0)
         answer = conclude(
             scores, right, novelty, proposal.scarcity, proposal.node, self._settings.graph
         )

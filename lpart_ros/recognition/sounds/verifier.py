@@ -75,6 +75,8 @@ class Verifier:
         held_out = self._members - self._coefficients / np.diag(inverse)[:, None]
         self._agreement = np.maximum((held_out * self._members).sum(0) / counts, 0)
         self._inexperience = 1.0
+        self.world = {"names": float(np.log(len(self.names))), "named_share": 0.0}
+        """The evidence that nearly every sound around this robot has a name."""
         if not unnamed:
             return
 
@@ -85,6 +87,9 @@ class Verifier:
         targets = np.pad(self._members, ((0, len(unnamed)), (0, 0)))
         self._coefficients = scipy.linalg.cho_solve(factor, targets)
         self._inexperience = FEW_HEARD / (FEW_HEARD + len(unnamed))
+        # The labels' own sounds were heard too, and say nothing about the others.
+        repeats = max(float((odds / (1 + odds)).sum()) - named, 0)
+        self.world["named_share"] = repeats / (max(len(unnamed) - named, 0) + FEW_HEARD)
 
     def weigh(
         self, sounds: Sequence[Summary], proposals: Mapping[str, float] | None = None
