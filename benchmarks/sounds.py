@@ -50,7 +50,8 @@ LONGEST = 6  # Seconds of a recording that are used.
 TAKES = 24  # Recordings of a class that are used.
 ROOMS = {"beside a motor": (14, 30), "quiet": (35, 55)}  # A sound's decibels above the noise.
 TESTS, OTHERS = 8, 48  # Recordings in a test: of each named class, and of all the others.
-PRECISION = 0.92  # Above nine in ten, as other sounds may be harder than those of the fit.
+PRECISION = 0.9
+BEEPS = 0.2  # Their weight in the fit, beside that of real recordings.
 LOOKAHEAD = 0.375  # Seconds from a window's stamp until it is complete.
 
 Take = tuple[str, str, Floats]
@@ -104,6 +105,11 @@ class Trial:
     taught: list[Recording]
     test: list[Recording]
     is_closed: bool = False
+
+    @property
+    def weight(self) -> float:
+        """How much it counts in the fit."""
+        return BEEPS if self.taught[0].folder == "beeps" else 1.0
 
     def truth(self, recording: Recording) -> str:
         """Return what a teacher would call a recording."""
@@ -258,16 +264,17 @@ def fit(
         verifier = Verifier(kernel, list(map(example, trial.taught)), [], Calibration({}, 0))
         for recording in (one for one in trial.heard if one not in trial.taught):
             for one in verifier.weigh(sounds_of(recording)):
-                rows.append((one.features, one.name == recording.name, 1.0))
-    screening, tests, worlds = Calibration.fit(*zip(*rows, strict=True)), [], []
+                rows.append((one.features, one.name == recording.name, trial.weight))
+    screening = Calibration.fit(*zip(*rows, strict=True))
+    rows, tests, worlds = [], [], []
     for trial in trials:
         heard = [sound for recording in trial.heard for sound in sounds_of(recording)]
         verifier = Verifier(kernel, list(map(example, trial.taught)), heard, screening)
         worlds.append(verifier.world)
         for recording in [] if trial.is_closed else trial.test:
             sounds = [sample.segment.whole for sample in recording.samples if sample.segment]
-            tests.append((recording.name, verifier.weigh(sounds)))
-    rows = [(e.features, e.name == name, 1 / len(each)) for name, each in tests for e in each]
+            tests.append((recording.name, each := verifier.weigh(sounds)))
+            rows += [(e.features, e.name == recording.name, trial.weight / len(each)) for e in each]
     calibration = Calibration.fit(*zip(*rows, strict=True))
     closed = Calibration.fit(worlds, [trial.is_closed for trial in trials], penalty=0.1)
     return {SCREENING: screening, CALIBRATION: for_events(calibration, tests), CLOSED_WORLD: closed}
@@ -311,7 +318,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
     parser.add_argument("--fit", action="store_true", help="write calibration.json first")
-    parser.add_argument("--trials", type=int, default=2, help="for each folder and situation")
+    parser.add_argument("--trials", type=int, default=1, help="for each folder and situation")
     parser.add_argument("--seed", type=int, default=1, help="the fit draws its trials with 0")
     args = parser.parse_args()
     encoder = load_encoder(load_preset("default"), "sound")

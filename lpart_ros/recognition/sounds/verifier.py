@@ -18,6 +18,8 @@ from lpart_ros.recognition.sounds.kernel import Kernel, Points
 RIDGE = 0.2
 CAUTION = 2.5  # The higher, the less an unnamed sound counts that may be one of the named ones.
 FEW_HEARD = 8  # With so many unnamed sounds, the robot's inexperience has halved.
+IN_NOISE = 0.4  # The least inexperience over a noise, since most sounds were heard without it.
+MAX_AGREEMENT = 0.55  # Labels that are more alike than this do not make their class any narrower.
 LONG = 1.5  # Seconds. A label keeps too few windows to tell longer sounds apart.
 PROPOSAL = 0.15  # The votes that the memory adds to a class of which it is sure.
 CORRECTED = 4.0  # The log odds that a sound loses if a correction is nearer than its class.
@@ -73,7 +75,7 @@ class Verifier:
         inverse = np.linalg.inv(gram[:named, :named] + RIDGE * np.eye(named))
         self._coefficients = inverse @ self._members
         held_out = self._members - self._coefficients / np.diag(inverse)[:, None]
-        self._agreement = np.maximum((held_out * self._members).sum(0) / counts, 0)
+        self._agreement = np.clip((held_out * self._members).sum(0) / counts, 0, MAX_AGREEMENT)
         self._inexperience = 1.0
         self.world = {"names": float(np.log(len(self.names))), "named_share": 0.0}
         """The evidence that nearly every sound around this robot has a name."""
@@ -86,10 +88,12 @@ class Verifier:
         factor = scipy.linalg.cho_factor(gram + np.diag(ridges))
         targets = np.pad(self._members, ((0, len(unnamed)), (0, 0)))
         self._coefficients = scipy.linalg.cho_solve(factor, targets)
-        self._inexperience = FEW_HEARD / (FEW_HEARD + len(unnamed))
+
+        inexperience = FEW_HEARD / (FEW_HEARD + len(unnamed))
+        self._inexperience = max(inexperience, IN_NOISE if background else 0)
         # The labels' own sounds were heard too, and say nothing about the others.
         repeats = max(float((odds / (1 + odds)).sum()) - named, 0)
-        self.world["named_share"] = repeats / (max(len(unnamed) - named, 0) + FEW_HEARD)
+        self.world["named_share"] = repeats / (FEW_HEARD + max(len(unnamed) - named, 0))
 
     def weigh(
         self, sounds: Sequence[Summary], proposals: Mapping[str, float] | None = None
