@@ -18,6 +18,7 @@ from lpart_ros.recognition.sounds.kernel import Kernel, Points
 RIDGE = 0.2
 CAUTION = 2.5  # The higher, the less an unnamed sound counts that may be one of the named ones.
 FEW_HEARD = 8  # With so many unnamed sounds, the robot's inexperience has halved.
+MANY_NAMES = 6  # More names than this are no further sign that every sound has one.
 IN_NOISE = 0.4  # The least inexperience over a noise, since most sounds were heard without it.
 MAX_AGREEMENT = 0.55  # Labels that are more alike than this do not make their class any narrower.
 LONG = 1.5  # Seconds. A label keeps too few windows to tell longer sounds apart.
@@ -77,7 +78,7 @@ class Verifier:
         held_out = self._members - self._coefficients / np.diag(inverse)[:, None]
         self._agreement = np.clip((held_out * self._members).sum(0) / counts, 0, MAX_AGREEMENT)
         self._inexperience = 1.0
-        self.world = {"names": float(np.log(len(self.names))), "named_share": 0.0}
+        self.world = {"names": float(min(len(self.names), MANY_NAMES)), "named_share": 0.0}
         """The evidence that nearly every sound around this robot has a name."""
         if not unnamed:
             return
