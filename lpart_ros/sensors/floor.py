@@ -63,10 +63,9 @@ class NoiseFloor:
 
     def is_sound(self, levels: Doubles) -> bool:
         """Return whether a hop with these levels stands out."""
-        threshold = self._settings.silence
-        if self._length:
-            threshold = np.maximum(threshold, self._floor(levels) + self._settings.margin)
-        return bool(levels[0] >= self._settings.silence and (levels >= threshold).any())
+        is_loud = levels >= self._settings.silence
+        stands_out = levels >= self._floor(levels) + self._settings.margin if self._length else True
+        return bool(is_loud[0] and (is_loud & stands_out).any())
 
     def add(self, levels: Doubles, stamp: int) -> None:
         """Take note of the next hop."""
@@ -90,4 +89,4 @@ class NoiseFloor:
             recent += [before] * unheard
         ranks = (self._length * np.array([0.1, 0.35, 0.65])).astype(int)
         quietest, low, high = np.sort(recent, axis=0)[ranks]
-        return np.where(high < low + STEADY, low, quietest)
+        return np.asarray(np.where(high < low + STEADY, low, quietest))

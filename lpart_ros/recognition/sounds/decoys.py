@@ -29,8 +29,8 @@ def make_decoys(seconds: float) -> list[Sound]:
 
 
 def _rustle(rng: Generator) -> Doubles:
-    noise = _colour(rng.normal(size=RATE), rng, knots=rng.integers(3, 30), decibels=8)
-    return noise * np.exp(rng.uniform(0, 2) * _wander(rng, rng.integers(2, 20)))
+    noise = _colour(rng.normal(size=RATE), rng, knots=int(rng.integers(3, 30)), decibels=8)
+    return noise * np.exp(rng.uniform(0, 2) * _wander(rng, int(rng.integers(2, 20))))
 
 
 def _knocks(rng: Generator) -> Doubles:
@@ -50,7 +50,7 @@ def _whistle(rng: Generator) -> Doubles:
 
 
 def _syllables(rng: Generator, hertz: float) -> Doubles:
-    pitch = hertz * np.exp(_between(rng, 0.005, 0.2) * _wander(rng, rng.integers(2, 8)))
+    pitch = hertz * np.exp(_between(rng, 0.005, 0.2) * _wander(rng, int(rng.integers(2, 8))))
     phase = (2 * np.pi * np.cumsum(pitch) / RATE).astype(np.float32)
     harmonics = np.arange(1, np.clip(7500 // pitch.max(), 1, 40) + 1, dtype=np.float32)
     breath = _between(rng, 0.01, 1) * rng.normal(size=RATE)
