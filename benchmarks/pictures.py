@@ -67,7 +67,8 @@ class Score:
         precision = self.right / max(self.right + self.wrong, 1)
         fit = f"{np.median(self.overlaps):.2f}" if self.overlaps else ""
         cost = 1000 * np.mean(self.seconds)
-        return f"{self.chances} | {precision:.2f} | {self.right / self.chances:.2f} | {fit} | {cost:.0f}"
+        recall = self.right / self.chances
+        return f"{self.chances} | {precision:.2f} | {recall:.2f} | {fit} | {cost:.0f}"
 
 
 def play(draw: Draw, settings: Settings, score: Score) -> None:

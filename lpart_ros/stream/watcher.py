@@ -13,7 +13,7 @@ from lpart_ros.memory import Prediction
 from lpart_ros.recognition.pictures.closeups import Picture
 from lpart_ros.recognition.pictures.gallery import Gallery
 from lpart_ros.recognition.pictures.masks import Mask
-from lpart_ros.recognition.pictures.recognition import PictureRecognition, proposed_names
+from lpart_ros.recognition.pictures.recognition import PictureRecognition
 from lpart_ros.recognition.pictures.search import Findings, revisit, search
 from lpart_ros.recognition.records import Sample
 from lpart_ros.sensors.images import FrameDecoder, Region
@@ -141,7 +141,7 @@ class Watcher:
             if not (gallery.scenes or gallery.things):
                 return Findings()
             picture = Picture(shot.pixels, recognition.encoder)
-            return search(picture, gallery, settings, proposed_names(proposal), expected)
+            return search(picture, gallery, settings, proposal, expected)
 
         is_same = done and np.array_equal(done.shot.sample.vector, shot.sample.vector)
         is_known = is_same and done and done.gallery is gallery

@@ -14,6 +14,9 @@ from lpart_ros.recognition.pictures.verifier import Verifier
 from lpart_ros.sensors.images import Region
 
 SETTLED = 4.0  # Log odds.
+STRICT = (
+    0.55  # The agreement that a kind is taken to have, since the memory answers for its variety.
+)
 MIN_AGREEMENT = 0.35  # That of unrelated looks. A wrong label must not lower the bar further.
 
 
@@ -76,9 +79,10 @@ class Gallery:
         """A name whose own labels differ much may be met in a view that differs as much."""
         if name == NOTHING:
             return {}
+        meaning = self.meanings[name]
         return {
             "response": float(self.object_model.classifier.respond(look.summary[1], name)),
-            "agreement": max(self.meanings[name].agreement, MIN_AGREEMENT),
+            "agreement": STRICT if meaning.is_kind else max(meaning.agreement, MIN_AGREEMENT),
             "saturation": look.saturation,
             "detail": math.log(len(look.weights)),
         }

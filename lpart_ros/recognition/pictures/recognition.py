@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 
 from lpart_ros.arrays import Pixels
 from lpart_ros.encoders import Encoder
@@ -14,15 +13,20 @@ from lpart_ros.memory.certainty import conclude
 from lpart_ros.recognition.pictures.closeups import Picture
 from lpart_ros.recognition.pictures.gallery import Gallery
 from lpart_ros.recognition.pictures.masks import Mask
-from lpart_ros.recognition.pictures.search import Detection, Findings, distinct, examine, search
+from lpart_ros.recognition.pictures.search import (
+    LARGE,
+    Detection,
+    Findings,
+    distinct,
+    examine,
+    search,
+)
 from lpart_ros.recognition.pictures.store import ExampleStore
 from lpart_ros.recognition.records import LabelRecord, Sample
 from lpart_ros.recognition.vectors import MemoryPart, VectorRecognition
 from lpart_ros.sensors.images import Region
 from lpart_ros.settings import Settings
 
-PROPOSED = 3  # The memory's best names, which a close look always considers.
-SCENE_SHARE = 0.1  # A thing that covers more of the picture is more prominent than the scene.
 OVERSHADOWED = 4  # A thing is not the answer beside a subject that is so many times its size.
 UNLIKE = 0.9  # From this novelty on, the memory makes a better guess than a close look.
 
@@ -57,7 +61,7 @@ class PictureRecognition(VectorRecognition):
     def recognise(self, pixels: Pixels, proposal: Prediction) -> tuple[Prediction, list[Detection]]:
         """Return a picture's one best answer, and the things that are certainly in it."""
         picture = Picture(pixels, self.encoder)
-        findings = search(picture, self.gallery, self.settings, proposed_names(proposal))
+        findings = search(picture, self.gallery, self.settings, proposal)
         things = [thing for thing in distinct(findings.things) if thing.prediction.certain]
         places = [(thing.mask.region, thing.prediction) for thing in things]
         return self.answer(proposal, findings, places, picture.region)[0], things
@@ -82,7 +86,7 @@ class PictureRecognition(VectorRecognition):
         `things` are those that are certainly there.
         """
         scene = self._scene(proposal, findings)
-        sure = [(SCENE_SHARE * whole.area, scene)] if scene.certain else []
+        sure = [(LARGE * whole.area, scene)] if scene.certain else []
         subject = findings.subject or Region(0, 0, 0, 0)
         sure += [(box.area, one) for box, one in things if OVERSHADOWED * box.area >= subject.area]
         if sure:
@@ -129,8 +133,3 @@ class PictureRecognition(VectorRecognition):
             return scene
         figures = proposal.confidence, max(proposal.novelty, UNLIKE), proposal.scarcity
         return conclude(dict(proposal.scores), *figures, proposal.node, self.settings)
-
-
-def proposed_names(proposal: Prediction) -> list[str]:
-    """Return the names that a memory's answer puts forward."""
-    return list(islice(proposal.scores, PROPOSED))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from lpart_ros.recognition.pictures.verifier import Evidence, log_odds_known
 from lpart_ros.sensors.images import Region
 from lpart_ros.settings import GraphSettings
 
+PROPOSED = 3  # The memory's best names, which a close look always considers.
+LARGE = 0.1  # A thing with a larger share of the picture is what the picture is mostly of.
 SAME_PLACE = 0.5  # The IoU from which two boxes are taken for one thing.
 RELATED = 0.97  # The novelty of a look-alike, such as a carton that was never named, is less.
 RECROPS = 2
@@ -35,9 +38,11 @@ class Candidate:
     is_subject: bool = False
     """Whether the picture seems to have been taken of it."""
 
-    def judged(self, gallery: Gallery, settings: GraphSettings) -> Detection:
+    def judged(
+        self, gallery: Gallery, settings: GraphSettings, favourite: str | None = None
+    ) -> Detection:
         """Return what it is."""
-        prediction = gallery.things.judge(self.evidence, settings)
+        prediction = gallery.things.judge(self.evidence, settings, favourite)
         features = self.evidence[prediction.label or ""].features
         return Detection(self.mask, prediction, self.look, features["seen"])
 
@@ -71,11 +76,11 @@ def search(
     picture: Picture,
     gallery: Gallery,
     settings: GraphSettings,
-    proposed: Sequence[str] = (),
+    proposal: Prediction,
     expected: Sequence[tuple[str, Region]] = (),
 ) -> Findings:
-    """Search a picture, given the names that the memory proposes and where things were tracked."""
-    scene = None
+    """Search a picture, given the memory's answer for it and where things were tracked."""
+    scene, proposed = None, list(islice(proposal.scores, PROPOSED))
     if gallery.scenes and not picture.is_tiny:
         scene = gallery.scenes.judge(
             gallery.scenes.evidence(Look.of(picture.scene), proposed), settings
@@ -84,7 +89,11 @@ def search(
         return Findings(scene)
     classifier = gallery.object_model.adapted(unit_patches(picture.detail))
     places = candidates(picture, gallery, classifier, proposed, expected)
-    things = [place.judged(gallery, settings) for place in places]
+    favourite, large = proposal.label if proposal.certain else None, LARGE * picture.region.area
+    things = [
+        place.judged(gallery, settings, favourite if place.mask.region.area > large else None)
+        for place in places
+    ]
     subjects = (thing for thing, place in zip(things, places, strict=True) if place.is_subject)
     rivals = (one.mask.region for one in subjects if one.prediction.novelty < RELATED)
     return Findings(scene, things, next(rivals, None), classifier)
@@ -109,7 +118,7 @@ def candidates(
         box = Mask.tight(picture.region, proposal.flags).region
         if all(box.iou(other) < SAME_PLACE for _, other in places):
             places.append((proposal.name, box))
-    return found + revisit(picture, gallery, classifier, places)
+    return found + revisit(picture, gallery, classifier, places, proposed)
 
 
 def revisit(
@@ -117,6 +126,7 @@ def revisit(
     gallery: Gallery,
     classifier: PatchClassifier,
     places: Sequence[tuple[str, Region]],
+    proposed: Sequence[str] = (),
 ) -> list[Candidate]:
     """Look closely at places, each of which is expected to hold a name's thing."""
     closeups = locate(picture, classifier, places, SLACK * MARGIN)
@@ -128,7 +138,7 @@ def revisit(
         for row, closeup in zip(rows, again, strict=True):
             closeups[row] = closeup
     return [
-        examine(closeup, gallery, [name])
+        examine(closeup, gallery, [name, *proposed[:1]])
         for closeup, (name, _) in zip(closeups, places, strict=True)
     ]
 

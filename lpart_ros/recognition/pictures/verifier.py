@@ -20,6 +20,8 @@ from lpart_ros.settings import GraphSettings
 SHORTLIST = 5  # The names that a look is compared with,
 VIEWS = 8  # and the views of each.
 LEAD = 2.0  # Log odds.
+# The memory has seen the stream link one side of a thing to another. Its being certain adds these.
+FAVOUR_WHICH, FAVOUR_KNOWN = 6.0, 1.5
 
 
 @dataclass(frozen=True)
@@ -70,15 +72,25 @@ class Verifier:
             found[name] = Evidence(features | self._context(name, look), label_id)
         return found
 
-    def judge(self, evidence: Mapping[str, Evidence], settings: GraphSettings) -> Prediction:
-        """Return the answer that the evidence gives."""
+    def judge(
+        self,
+        evidence: Mapping[str, Evidence],
+        settings: GraphSettings,
+        favourite: str | None = None,
+    ) -> Prediction:
+        """Return the answer that the evidence gives. The memory may be certain of a `favourite`."""
         model = Calibration.load(f"which {self._subject}")
         scores = {name: model.log_odds(one.features) for name, one in evidence.items()}
         correction = scores.pop(NOTHING, -np.inf)
+        if favourite in scores:
+            scores[favourite] += FAVOUR_WHICH
         names = sorted(scores, key=lambda name: -scores[name])
         best = evidence[names[0]]
         model = Calibration.load(f"known {self._subject}")
-        known = chance_known([model.log_odds(evidence[name].features) for name in names])
+        odds = [
+            model.log_odds(evidence[y].features) + FAVOUR_KNOWN * (y == favourite) for y in names
+        ]
+        known = chance_known(odds)
         # A correction counts only against looks that are more like it than like the name.
         known *= float(expit(4 * (scores[names[0]] - correction)))
         shares = dict(zip(names, softmax([scores[name] for name in names]).tolist(), strict=True))
