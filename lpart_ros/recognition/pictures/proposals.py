@@ -55,7 +55,7 @@ class ObjectModel:
         may be on a thing are left out, or only its most striking parts would respond.
         """
         responses = (grid @ self.classifier.weights + self.classifier.biases).max(-1)
-        likely = responses > max(np.quantile(responses, 1 - MAX_LEFT_OUT), EXTENT)
+        likely = responses > max(float(np.quantile(responses, 1 - MAX_LEFT_OUT)), EXTENT)
         mean, squares = _moments(grid[~likely])
         pairs = zip((self._centre, *self._moments), (mean, mean, squares), strict=True)
         return self._solve(*(taught + ADAPTATION * (seen - taught) for taught, seen in pairs))
