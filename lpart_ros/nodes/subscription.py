@@ -116,5 +116,11 @@ class AutoQosSubscription:
                 "publisher's own message package, source it, and start this node again"
             )
             return
+        except RuntimeError:
+            if is_first:
+                raise
+            # The executor still holds the old subscription, and a topic has only one type.
+            self._choice = "", None, None
+            return
         if not is_first:
             self._node.get_logger().info(f"now subscribed to {self.type}, {reliability.short_key}")

@@ -166,7 +166,7 @@ def test_a_detectors_boxes_are_named_and_standard_tools_are_served(
     pixels = np.hstack([flat("red", 200), flat("green", 200)])
     sensor = probe.attach("camera_learner").publisher(Image, "image")
     probe.repeat(sensor, frame_message(pixels, START).serialise(), probe.predictions)
-    probe.teach("desk")
+    probe.teach("desk")  # With no patches, its scenes and boxes share one memory.
     teacher = probe.publisher(Label, "camera_learner/label_stamped")
     box = RegionOfInterest(x_offset=20, y_offset=20, width=100, height=100)
     teacher.publish(Label(header=header(START), label="my cup", region=box))
@@ -188,7 +188,7 @@ def test_a_detectors_boxes_are_named_and_standard_tools_are_served(
     listener = Process("python", "-c", LISTENER, namespace, env=env)
     try:
         probe.until(lambda: named and drawn and decode_image(drawn[-1])[100, 50, 1] == 150)
-        listener.wait_for("[('desk', 1.0)]")
+        listener.wait_for("[('desk', 1.0), ('my cup', 0.0)]")
     finally:
         detector.stop()
         listener.stop()

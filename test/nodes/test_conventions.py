@@ -75,7 +75,7 @@ def test_a_manager_takes_a_learner_through_every_transition(
     assert probe.show(camera, frame("red", at(302))).label == "cup"
 
     assert move(probe, "active_shutdown") == (True, "finalized")
-    assert "removed" in lpart("state", "undo", state)
+    assert "cup" in lpart("state", "undo", state)
     assert move(probe, "configure") == (False, "finalized")
     assert node.stop() == 0
 

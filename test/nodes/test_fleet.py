@@ -56,6 +56,7 @@ def test_what_one_robot_is_taught_the_others_know(start, probe, namespace, colou
     assert "'mug'" in probe.call(Trigger, "r1/vector_learner/undo").message
     assert not probe.call(Trigger, "r1/vector_learner/undo").success
     assert probe.call(ListClasses, "vector_learner/list_classes").labels == ["lawn"]
+    one.show(one.camera, frame("green", at(5)))  # This one brings its frame.
     box = Label(label="handle", region=RegionOfInterest(width=5, height=5))
     labels = probe.publisher(Label, "r1/vector_learner/label_stamped")
     assert one.repeat(labels, box, one.taught).id
@@ -113,7 +114,7 @@ def test_two_learners_share_one_pass_and_survive_any_vector(
     assert lpart("state", "show", tmp_path / "objects", "--json")[0]["labels"] == {"mug": 1}
 
 
-def test_a_robot_that_has_gone_loses_its_desk_and_gets_it_back(start, probe, colour_encoder):
+def test_a_robot_that_has_gone_loses_its_topics_and_gets_them_back(start, probe, colour_encoder):
     namespace = probe.node.get_namespace()
     code = "from lpart_ros.nodes import vector_learner as main; "
     code += "import lpart_ros.nodes.vector_learner as v; v.GONE //= 30; main()"
