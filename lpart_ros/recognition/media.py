@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -67,7 +67,10 @@ class Frame:
 
     def to_picture(self, region: Region) -> Region:
         """Convert a region from the camera's pixels to the picture's."""
-        return region.mapped(self.scene, Region(0, 0, *self.picture_size))
+        width, height = self.picture_size
+        box = region.mapped(self.scene, Region(0, 0, width, height))
+        # Rounding must not push a thin box off the picture's far edge.
+        return replace(box, x=min(box.x, width - 1), y=min(box.y, height - 1))
 
     def to_frame(self, region: Region) -> Region:
         """Convert a region from the picture's pixels to the camera's."""

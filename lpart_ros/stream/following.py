@@ -80,6 +80,8 @@ class LabelFollower:
             if label_id not in self._learner.labels or shot.time > lesson.since + FOLLOW_TIME:
                 del self._lessons[label_id]
                 continue
+            if lesson.track and lesson.track.name != self._learner.labels[label_id].name:
+                lesson.track = None  # After a rename, the thing has a new track.
             new = self._new_side(label_id, lesson, shot, tracks)
             if label_id in gallery.doubtful:
                 new += self._new_reference(lesson, shot)
@@ -114,6 +116,8 @@ class LabelFollower:
         is_new = thing.likeness < NEW_SIDE and lesson.views < MAX_VIEWS
         if not (track in sure and track.is_continuous and is_same and is_new):
             return []
+        if not shot.observation.has_frame:  # A fleet's small picture is too blurred to learn from.
+            return []
         lesson.views += 1
         window = window_around(thing.mask.region, CONTEXT).within(shot.scene.size)
         frame = replace(Frame.of(window.cut(shot.pixels)), scene=shot.to_frame(window))
@@ -128,6 +132,5 @@ def _change(sample: Sample, other: Sample) -> int:
 
 
 def _reference(sample: Sample, shot: Shot) -> Capture:
-
     frame = Frame(encode_picture(sample.picture), shot.scene, shot.size)
     return Capture("reference", sample.stamp, frame)

@@ -139,15 +139,14 @@ class Pipeline:
 
     def _teach(self, match: Match) -> Taught:
         """Store a label. One with no box also keeps a frame that shows what has changed."""
-        samples = [sample for observation in match.observations for sample in observation.samples]
-        if not (self.watcher and self.watcher.shot and samples):
+        if not (self.watcher and (shot := self.watcher.shot)):
             return self._teacher.teach(match)
-        named, shot = diverse(samples, 1)[0], self.watcher.shot
-        references = (
-            [] if match.label.region else references_before(named, self.matcher.history, shot)
-        )
-        if (taught := self._teacher.teach(match, references)).id:
-            self.watcher.follower.begin(taught.id, named, shot.time)
+        history = self.matcher.history
+        taught = self._teacher.teach(match, lambda named: references_before(named, history, shot))
+        if taught.id:
+            # A box on a skipped frame leaves that frame with no sample, and needs none.
+            samples = [sample for one in match.observations for sample in one.samples]
+            self.watcher.follower.begin(taught.id, diverse(samples or [shot.sample])[0], shot.time)
         return taught
 
     def _understand(self) -> Iterator[Understood]:

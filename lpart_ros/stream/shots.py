@@ -89,6 +89,12 @@ class Shot:
         correlation = (np.mean(ours * theirs) + 1) / (ours.std() * theirs.std() + 1)
         return bool(cosine >= MIN_COSINE and correlation >= MIN_CORRELATION)
 
+    def repeats(self, other: Shot) -> bool:
+        """Return whether it shows just what another shot does, and in no more detail."""
+        is_sharper = self.observation.has_frame and not other.observation.has_frame
+        is_same = np.array_equal(self.sample.vector, other.sample.vector)
+        return is_same and self.scene == other.scene and not is_sharper
+
     def to_frame(self, region: Region) -> Region:
         """Return the part of a region that lies in the scene, in the camera's pixels."""
         part = region.within(self.scene.size)

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from lpart_ros.errors import InputError
 from lpart_ros.learner import Learner
-from lpart_ros.recognition.records import Capture, Sample
+from lpart_ros.recognition.records import Capture, Sample, diverse
 from lpart_ros.sensors.images import Region
 from lpart_ros.stream.feeds import NO_FRAME, Observation
 from lpart_ros.stream.frame_buffer import FrameBuffer
@@ -48,8 +48,13 @@ class LabelTeacher:
             (self._asked[sample],) = self._buffer.captures({sample: self._candidate})
         self._candidate = None
 
-    def teach(self, match: Match, references: Sequence[Capture] = ()) -> Taught:
-        """Store a label, and return the answer to it."""
+    def teach(
+        self, match: Match, references: Callable[[Sample], Sequence[Capture]] | None = None
+    ) -> Taught:
+        """Store a label, and return the answer to it.
+
+        For a label with no box, `references` gives the frames to compare its sample with.
+        """
         label, observations = match.label, match.observations
         if match.error:
             return Taught(label.text, label.stamp, error=match.error)
@@ -62,9 +67,9 @@ class LabelTeacher:
             is_answer = asked and len(observations) == 1 and not label.region
             captures = [asked] if asked and is_answer else self._buffer.captures(named)
             samples = list(named)
-            label_id = self._learner.teach(
-                samples, label.text, [*captures, *references], self._robot
-            )
+            if references and not label.region:
+                captures += references(diverse(samples, 1)[0])
+            label_id = self._learner.teach(samples, label.text, captures, self._robot)
         except InputError as error:
             return Taught(label.text, label.stamp, error=str(error))
         first, duration = samples[0], samples[-1].time - samples[0].time

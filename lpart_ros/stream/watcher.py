@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from lpart_ros.learner import Learner
 from lpart_ros.memory import Prediction
 from lpart_ros.recognition.pictures.closeups import Picture
@@ -29,6 +27,7 @@ from lpart_ros.stream.shots import Shot
 from lpart_ros.stream.tracking import Track, Tracker
 
 REACH = 2.2  # A lost thing is looked for in a box so much larger than its last.
+FRAME_WAIT = SECOND // 2  # In a fleet, a search waits so long for a vector that brings its frame.
 
 
 @dataclass
@@ -107,11 +106,11 @@ class Watcher:
                 running.findings.cancel()
             running = self._begin(shot, proposal)
         elif running and shot.time - running.shot.time >= self._delay:
-            self._note(running, shot)
+            self._keep_frame(running, shot)
         else:
             self._recover(shot)
             if running:
-                self._note(running, shot)
+                self._keep_frame(running, shot)
             else:
                 self._begin_next(shot, proposal)
             return None
@@ -128,7 +127,9 @@ class Watcher:
         return running.shot
 
     def _begin_next(self, shot: Shot, proposal: Prediction) -> None:
-        if shot.observation.has_frame:
+        """Start a search in the background. With no frames, the small picture has to do."""
+        due = self._done.shot.time + self._delay if self._done else 0
+        if shot.observation.has_frame or shot.time >= due + FRAME_WAIT:
             self._running = self._begin(shot, proposal)
 
     def _begin(self, shot: Shot, proposal: Prediction) -> _Search:
@@ -143,15 +144,17 @@ class Watcher:
             picture = Picture(shot.pixels, recognition.encoder)
             return search(picture, gallery, settings, proposal, expected)
 
-        is_same = done and np.array_equal(done.shot.sample.vector, shot.sample.vector)
-        is_known = is_same and done and done.gallery is gallery
-        findings = done.findings if done and is_known else self._worker.submit(work)
+        if done and done.gallery is gallery and shot.repeats(done.shot):
+            findings = done.findings
+        else:
+            findings = self._worker.submit(work)
         begun = _Search(shot, gallery, findings, {t: t.mask for t in self._tracker.tracks})
-        self._note(begun, shot)
+        self._keep_frame(begun, shot)
         return begun
 
     @staticmethod
-    def _note(running: _Search, shot: Shot) -> None:
+    def _keep_frame(running: _Search, shot: Shot) -> None:
+        """Keep a frame through which the search's things will have to be carried."""
         if running.gallery.things:
             running.frames.append(shot.grey)
 

@@ -156,6 +156,12 @@ def test_any_frame_and_any_box_can_be_taught_and_searched(shape):
     assert all(np.isfinite(seen.prediction.confidence) for seen in camera.of(Seen))
 
 
+def test_a_thin_box_at_the_far_edge_of_a_large_frame_is_used():
+    camera = Camera()
+    camera.teach(cv2.resize(TEMPLE, (3840, 400)), {"dot": Region(3839, 399, 1, 1)})
+    assert camera.learner.catch_up().gallery.is_thing("dot")
+
+
 @given(st.floats(-9, 9), st.lists(st.floats(-9, 9), max_size=5))
 def test_other_names_never_make_a_look_more_certain(best, others):
     assert chance_known([best, *others]) <= chance_known([best])

@@ -4,16 +4,20 @@ import shutil
 
 import cv2
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lpart_ros.fleet import Receiver, Sender
+from lpart_ros.messages.types import frame_message
 from lpart_ros.recognition.pictures.masks import Mask
 from lpart_ros.sensors.images import Region
 from lpart_ros.stream.flow import Grey, carry
-from lpart_ros.stream.outcomes import Current, Event, Understood
+from lpart_ros.stream.outcomes import Current, Event, Found, Label, Taught, Understood
+from lpart_ros.stream.pipeline import Pipeline
 from support.inputs import PERIOD
 from support.tabletop import BACKGROUNDS, FIRST, LATER, SIDE, TEMPLE, tabletop
-from support.watching import Camera
+from support.watching import Camera, backbone
 
 
 def crossing(step, *names):
@@ -103,6 +107,81 @@ def test_a_thing_stays_named_while_it_turns_and_its_new_side_is_learnt():
     assert followed
     assert all(capture.region.iou(box) > 0.6 for capture in followed)
     assert camera.photograph(turning(1)) == "card"
+
+
+def test_a_thing_is_still_followed_after_a_rename():
+    camera = Camera()
+    (label_id,) = camera.teach(turning(0), {"crad": Region(240, 160, 150, 150)}).values()
+    for _ in range(8):
+        camera.show(turning(0))
+    camera.learner.correct(lambda store: store.rename("crad", "card"))
+    for step in range(25):
+        camera.show(turning(step / 24))
+    assert camera.learner.store.record(label_id).with_role("followed")
+    assert sorted(name for name, _ in events(camera)) == ["+card", "+crad", "-crad"]
+
+
+@pytest.mark.parametrize(
+    ("region", "role"), [(Region(240, 160, 150, 150), "followed"), (None, "reference")]
+)
+def test_a_label_on_a_skipped_frame_learns_from_the_frames_around_it(region, role):
+    camera = Camera()
+    camera.show(BACKGROUNDS[3])
+    camera.now = skipped = camera.now + PERIOD
+    camera.pipeline.receive(frame_message(turning(0), skipped).content, skipped)
+    camera.show(turning(0))
+    assert camera.pipeline.skipped == 1
+    camera.pipeline.label(Label("card", skipped, region=region), camera.now)
+    for step in range(25 if region else 1):
+        camera.show(turning(step / 24))
+    assert camera.learner.store.record(camera.of(Taught)[-1].id).with_role(role)
+
+
+class Robot(Camera):
+    """A fleet's camera, of which the test says which vectors bring their frame."""
+
+    def __init__(self):
+        super().__init__()
+        self.sender, self.sends_frames = Sender(self.settings, "image", "robot"), True
+        self.pipeline = Pipeline(self.learner, self.settings, feed=Receiver(backbone()).feed())
+
+    def show(self, frame, periods=1):
+        self.now += periods * PERIOD
+        self.sender.pipeline.receive(frame_message(frame, self.now).content, self.now)
+        for message in self.sender.advance(self.now):
+            if not self.sends_frames:
+                message.content.frame = message.content.frame[:0]
+            self.pipeline.receive(message.content, self.now)
+        self.outcomes += self.pipeline.advance(self.now)
+        return {thing.prediction.label: thing for thing in self.of(Found)[-1].things}
+
+
+def test_vectors_with_no_frame_keep_the_answer_fresh():
+    robot = Robot()
+    robot.teach(TEMPLE, {"temple": Region(0, 0, 640, 480)})
+    robot.sends_frames = False
+    for share in [*np.linspace(0, 1, 30), *[1] * 25]:  # So slowly that there is no cut.
+        robot.show(cv2.addWeighted(TEMPLE, 1 - share, BACKGROUNDS[2], share, 0))
+    assert events(robot) == [("+temple", 0), ("-temple", 0)]
+
+
+def test_a_still_view_is_searched_again_when_its_frame_comes():
+    robot, small = Robot(), BACKGROUNDS[2].copy()
+    small[190:222, 270:302] = cv2.resize(LATER[1]["sign"].cut(LATER[0]), (32, 32))
+    robot.teach(small, {"sign": (box := Region(270, 190, 32, 32))})
+    robot.sends_frames = False
+    blurred = robot.show(small)["sign"].region
+    robot.sends_frames = True
+    sharp = [robot.show(small) for _ in range(7)][-1]["sign"].region
+    assert sharp.iou(box) > blurred.iou(box)
+
+
+def test_a_small_picture_teaches_no_new_side():
+    robot = Robot()
+    (label_id,) = robot.teach(turning(0), {"card": Region(240, 160, 150, 150)}).values()
+    robot.sends_frames = False
+    assert all("card" in robot.show(turning(step / 24), 3) for step in range(8))
+    assert not robot.learner.store.record(label_id).with_role("followed")
 
 
 def test_a_track_that_is_covered_by_something_else_teaches_nothing():

@@ -13,10 +13,8 @@ from lpart_ros.recognition.pictures.proposals import ObjectModel
 from lpart_ros.recognition.pictures.verifier import Verifier
 from lpart_ros.sensors.images import Region
 
-SETTLED = 4.0  # Log odds.
-STRICT = (
-    0.55  # The agreement that a kind is taken to have, since the memory answers for its variety.
-)
+SETTLED = 4.0  # A label with these log odds of meaning a thing needs no more reference frames.
+KIND_AGREEMENT = 0.55  # High, so that a close look is strict. The memory covers a kind's variety.
 MIN_AGREEMENT = 0.35  # That of unrelated looks. A wrong label must not lower the bar further.
 
 
@@ -76,13 +74,17 @@ class Gallery:
         return name in self.meanings and not self.meanings[name].is_kind
 
     def _context(self, name: str, look: Look) -> dict[str, float]:
-        """A name whose own labels differ much may be met in a view that differs as much."""
+        """Return the features that do not come from comparing two looks.
+
+        `agreement` lowers the bar for a name whose own labels differ much.
+        """
         if name == NOTHING:
             return {}
         meaning = self.meanings[name]
+        agreement = max(meaning.agreement, MIN_AGREEMENT)
         return {
             "response": float(self.object_model.classifier.respond(look.summary[1], name)),
-            "agreement": STRICT if meaning.is_kind else max(meaning.agreement, MIN_AGREEMENT),
+            "agreement": KIND_AGREEMENT if meaning.is_kind else agreement,
             "saturation": look.saturation,
             "detail": math.log(len(look.weights)),
         }

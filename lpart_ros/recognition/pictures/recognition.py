@@ -24,7 +24,7 @@ from lpart_ros.recognition.pictures.search import (
 from lpart_ros.recognition.pictures.store import ExampleStore
 from lpart_ros.recognition.records import LabelRecord, Sample
 from lpart_ros.recognition.vectors import MemoryPart, VectorRecognition
-from lpart_ros.sensors.images import Region
+from lpart_ros.sensors.images import Region, size_of
 from lpart_ros.settings import Settings
 
 OVERSHADOWED = 4  # A thing is not the answer beside a subject that is so many times its size.
@@ -53,9 +53,8 @@ class PictureRecognition(VectorRecognition):
 
     def predict(self, sample: Sample) -> Prediction:
         """Answer for a sample from its own small picture. With a whole frame, use `recognise`."""
-        picture = Picture(sample.picture, self.encoder)
         if sample.region:
-            return self.name_boxes(sample.picture, [picture.region])[0]
+            return self.name_boxes(sample.picture, [Region(0, 0, *size_of(sample.picture))])[0]
         return self.recognise(sample.picture, self.propose(sample))[0]
 
     def recognise(self, pixels: Pixels, proposal: Prediction) -> tuple[Prediction, list[Detection]]:
