@@ -103,11 +103,15 @@ class CameraEvents:
     def __init__(self) -> None:
         self._current, self._scene = Debouncer(), Debouncer()
         self._things: dict[int, tuple[Debouncer, Region]] = {}
+        self._release = 0
 
-    def tune(self, settings: EventSettings) -> None:
-        """Take new settings."""
-        for one in (self._current, self._scene, *(one for one, _ in self._things.values())):
-            one.tune(settings)
+    def tune(self, settings: EventSettings, search_period: int) -> None:
+        """Take new settings. A thing in view was last confirmed up to two searches ago."""
+        self._current.tune(settings)
+        self._scene.tune(settings)
+        self._release = max(self._scene.release, 3 * search_period)
+        for debouncer, _ in self._things.values():
+            debouncer.hold, debouncer.release = self._scene.hold, self._release
 
     def see(
         self, seen: Seen, scene: Prediction, things: Sequence[Thing], searched: Sample | None
@@ -120,7 +124,7 @@ class CameraEvents:
         sure = {thing.id: thing for thing in things if thing.prediction.certain}
         for number in sorted(self._things.keys() | sure.keys()):
             if thing := sure.get(number):
-                new = Debouncer(self._scene.hold, self._scene.release), thing.region
+                new = Debouncer(self._scene.hold, self._release), thing.region
                 debouncer = self._things.get(number, new)[0]
                 self._things[number] = debouncer, thing.region
                 events = debouncer.see(Seen(searched, thing.prediction)) if searched else []

@@ -68,7 +68,7 @@ class Watcher:
     def tune(self, settings: Settings) -> None:
         """Take the settings that can change while it runs."""
         self._delay, self._done = round(SECOND / settings.search_rate), None
-        self._events.tune(settings.events)
+        self._events.tune(settings.events, self._delay)
 
     def see(self, observation: Observation, sample: Sample) -> tuple[Seen, Iterator[Outcome]]:
         """Return a frame's answer and, to be taken after it, its things and events."""
@@ -92,7 +92,8 @@ class Watcher:
             yield Found(sample.stamp, sample.frame_id, shot.size, things, shot.time)
             yield from self._events.see(seen, scene, things, searched.sample if searched else None)
             if searched:
-                self.follower.see(searched, tracks, recognition.gallery)
+                confirmed = [track for track in tracks if track.time == searched.time]
+                self.follower.see(searched, confirmed, recognition.gallery)
 
         return seen, outcomes()
 

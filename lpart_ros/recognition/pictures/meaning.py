@@ -29,12 +29,13 @@ class Meaning:
     things: list[tuple[Example, Subject]]
     agreement: float = USUAL_AGREEMENT
     """How well each of its labels matches the nearest other one, on average."""
-    labels: int = 0
+    unboxed: int = 0
+    """How many of its labels had no box, and were taken to mean a thing."""
 
     @property
     def is_kind(self) -> bool:
         """Whether its labels show different things, such as any apple, so no look confirms one."""
-        return bool(self.things) and self.labels >= KIND_LABELS and self.agreement < UNRELATED
+        return self.unboxed >= KIND_LABELS and self.agreement < UNRELATED
 
 
 def meaning_of(examples: Sequence[Example]) -> Meaning:
@@ -55,10 +56,11 @@ def meaning_of(examples: Sequence[Example]) -> Meaning:
             scenes.append(example)
     looks = {e.label_id: [e.scene] for e in scenes if e.scene}
     looks |= {example.label_id: list(subject.views) for example, subject in things}
+    unboxed = {example.label_id for example, _ in things if not example.is_given}
     labels = {example.label_id for example, _ in things}
     things += [(e, e.subjects[0]) for e in examples if e.is_followed and e.label_id in labels]
     return Meaning(
-        examples, scenes, things, _agreement(list(looks.values())[-SIBLINGS:]), len(looks)
+        examples, scenes, things, _agreement(list(looks.values())[-SIBLINGS:]), len(unboxed)
     )
 
 
