@@ -27,6 +27,7 @@ setup(
         "lpart_ros.messages": ["msg/*.msg"],
         "lpart_ros.console": ["page/*"],
         "lpart_ros.recognition": ["*.json"],
+        "lpart_ros.recognition.sounds": ["*.npy"],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/lpart_ros"]),

@@ -1,4 +1,4 @@
-"""Names a few sounds, and listens for them among others. With --fit, fits the calibration.
+"""Names a few sounds, and listens for them among others. With --fit, fits the weights.
 
 Each FOLDER holds recordings, in a folder for each class. Made-up beeps count as one more FOLDER.
 Every recording is heard once in each of two rooms, and the trials replay those windows in orders
@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import product
 from pathlib import Path
 
@@ -35,6 +35,7 @@ from lpart_ros.recognition.sounds.kernel import Kernel
 from lpart_ros.recognition.sounds.part import SCREENING, decoy_features
 from lpart_ros.recognition.sounds.recognition import CALIBRATION, CLOSED_WORLD
 from lpart_ros.recognition.sounds.segments import Background
+from lpart_ros.recognition.sounds.variation import measure_variation, save_variation
 from lpart_ros.recognition.sounds.verifier import Evidence, Verifier
 from lpart_ros.sensors.sound import Sound, read_sound
 from lpart_ros.sensors.stamps import SECOND
@@ -50,7 +51,7 @@ LONGEST = 6  # Seconds of a recording that are used.
 TAKES = 24  # Recordings of a class that are used.
 ROOMS = {"beside a motor": (14, 30), "quiet": (35, 55)}  # A sound's decibels above the noise.
 TESTS, OTHERS = 8, 48  # Recordings in a test: of each named class, and of all the others.
-PRECISION = 0.9
+PRECISION = 0.91  # Above nine in ten, as the variation was measured on some of these recordings.
 BEEPS = 0.2  # Their weight in the fit, beside that of real recordings.
 LOOKAHEAD = 0.375  # Seconds from a window's stamp until it is complete.
 
@@ -241,19 +242,31 @@ def sounds_of(recording: Recording) -> list[Summary]:
     return list({s.segment.start: s.segment.whole for s in recording.samples if s.segment}.values())
 
 
+@cache
+def example_of(recording: Recording, encoder: Encoder) -> Example:
+    """Return what a label of the recording teaches."""
+    kept = diverse(recording.samples)
+    windows, vectors = [one.sound for one in kept if one.sound], [one.vector for one in kept]
+    label = LabelInfo(id="", name=recording.name)
+    return Example.of(label, windows, vectors, encoder, Settings().sound.hop)
+
+
+def fit_variation(
+    rooms: Sequence[list[Recording]], folders: Sequence[str], encoder: Encoder
+) -> Floats:
+    """Measure how the takes of a class differ, in these folders and over all rooms."""
+    classes = defaultdict(list)
+    for recording in (one for room in rooms for one in room if one.folder in folders):
+        classes[recording.name].append(example_of(recording, encoder).summary.features)
+    return measure_variation(map(np.array, classes.values()))
+
+
 def fit(
     rooms: Sequence[list[Recording]], folders: Sequence[str], encoder: Encoder
 ) -> dict[str, Calibration]:
     """Fit the screening to the unnamed sounds, and then the calibration to the tests' windows."""
     rng, kernel = np.random.default_rng(0), Kernel(decoy_features(encoder))
-
-    @cache
-    def example(recording: Recording) -> Example:
-        kept = diverse(recording.samples)
-        windows, vectors = [one.sound for one in kept if one.sound], [one.vector for one in kept]
-        label = LabelInfo(id="", name=recording.name)
-        return Example.of(label, windows, vectors, encoder, Settings().sound.hop)
-
+    example = partial(example_of, encoder=encoder)
     situations = [one for one in SITUATIONS.values() if not one.corrections]
     trials = [
         draw(room, folder, situation, rng)
@@ -314,17 +327,27 @@ def report(rooms: Sequence[list[Recording]], encoder: Encoder, trials: int, seed
 
 
 def main() -> None:
-    """Print the tables, or fit the calibration."""
+    """Print the tables, and fit the weights first if asked to."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
-    parser.add_argument("--fit", action="store_true", help="write calibration.json first")
+    parser.add_argument(
+        "--fit",
+        nargs="+",
+        type=Path,
+        metavar="FOLDER",
+        help="first write variation.npy from the beeps and these of the FOLDERs, "
+        "and calibration.json from all",
+    )
     parser.add_argument("--trials", type=int, default=1, help="for each folder and situation")
     parser.add_argument("--seed", type=int, default=1, help="the fit draws its trials with 0")
     args = parser.parse_args()
+    if not set(args.fit or ()) <= set(args.folders):
+        parser.error("each FOLDER after --fit must also be given before it")
     encoder = load_encoder(load_preset("default"), "sound")
     takes = [*read_takes(args.folders), *make_beeps()]
     rooms = [record(takes, room, encoder) for room in ROOMS]
     if args.fit:
+        save_variation(fit_variation(rooms, [*(one.name for one in args.fit), "beeps"], encoder))
         names = list(dict.fromkeys(folder for folder, _, _ in takes))
         for name, model in fit(rooms, names, encoder).items():
             model.save(name)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lpart_ros.arrays import Floats, unit
+from lpart_ros.recognition.sounds.variation import covariance_of_takes
 
-SHRINKAGE = 3.0  # The mean variances that are added to each variance before whitening.
+SHRINKAGE = 1.0  # Added to each variance before whitening.
 DECOY_RIDGE = 0.5
 
 
@@ -29,15 +30,14 @@ class Points:
 class Kernel:
     """The covariance of a Gaussian process that is known to be 0 at each decoy.
 
-    Before that is known, it is exp(cosine − 1) between features that are centred and whitened by
-    those of the decoys.
+    Before that is known, it is exp(cosine − 1) between features that are centred on the decoys,
+    and whitened by how the takes of one sound differ.
     """
 
     def __init__(self, decoys: Floats) -> None:
         self.decoys, self._mean = decoys, decoys.mean(0)
-        variances, axes = np.linalg.eigh(np.cov(decoys.T))
-        scales = np.sqrt(variances + SHRINKAGE * variances.mean())
-        self._whitening = (axes / scales).astype(np.float32)
+        variances, axes = np.linalg.eigh(covariance_of_takes(decoys))
+        self._whitening = (axes / np.sqrt(variances + SHRINKAGE)).astype(np.float32)
         self._directions = self._direct(decoys)
         prior = _prior(self._directions, self._directions) + DECOY_RIDGE * np.eye(len(decoys))
         self._factor = np.linalg.inv(np.linalg.cholesky(prior)).T.astype(np.float32)

@@ -32,18 +32,35 @@ def test_a_sound_that_was_heard_often_before_its_label_is_known_after_it():
     assert robot.names(knock, buzz, knock, knock) == [["knock"], [], ["knock"], ["knock"]]
 
 
-def test_a_correction_stops_a_false_event_until_it_is_undone():
+def test_a_correction_stops_a_false_event_over_a_restart_until_it_is_undone(tmp_path):
     def ding(rng):
         return bell(rng)[: RATE // 2]
 
-    robot = Listener()
+    robot = Listener(tmp_path)
     for _ in range(2):
         robot.teach(bell, "bell")
     assert robot.names(ding) == [["bell"]]
     robot.teach(ding, "nothing")
     assert robot.names(ding, bell) == [[], ["bell"]]
+    robot.learner.close()
+    robot = Listener(tmp_path)
+    assert robot.names(ding, bell) == [[], ["bell"]]
     robot.learner.correct(LabelStore.undo)
     assert robot.names(ding) == [["bell"]]
+    robot.learner.close()
+
+
+def test_a_robot_whose_only_label_was_undone_starts_again_and_learns_another_name(tmp_path):
+    robot = Listener(tmp_path)
+    robot.teach(bell, "bell")
+    robot.learner.correct(LabelStore.undo)
+    assert robot.names(bell) == [[]]
+    robot.learner.close()
+    robot = Listener(tmp_path)
+    assert robot.names(bell) == [[]]
+    robot.teach(bell, "door")
+    assert robot.names(knock, bell) == [[], ["door"]]
+    robot.learner.close()
 
 
 @pytest.mark.parametrize("changes", [{"min_confidence": 1.0}, {"max_novelty": 0.0}])
