@@ -92,9 +92,9 @@ def test_nothing_hides_only_what_is_more_like_it():
     box = Region(270, 190, SIDE, SIDE)
     stranger[190:286, 270:366] = box.cut(stranger)[:, ::-1]
     camera.teach(FIRST[0], {"sign": FIRST[1]["sign"]})
-    assert camera.photograph(stranger) == "sign"
+    assert "sign" in camera.show(stranger, 50)
     camera.say("nothing", box)
-    assert camera.photograph(stranger) is None
+    assert not camera.show(stranger, 50)
     assert camera.photograph(tabletop(1, sign=(100, 300))[0]) == "sign"
 
 

@@ -58,7 +58,8 @@ class ObjectModel:
         likely = responses > max(float(np.quantile(responses, 1 - MAX_LEFT_OUT)), EXTENT)
         mean, squares = _moments(grid[~likely])
         pairs = zip((self._centre, *self._moments), (mean, mean, squares), strict=True)
-        return self._solve(*(taught + ADAPTATION * (seen - taught) for taught, seen in pairs))
+        share = np.float32(ADAPTATION)
+        return self._solve(*(taught + share * (seen - taught) for taught, seen in pairs))
 
     def _solve(self, centre: Floats, mean: Floats, squares: Floats) -> PatchClassifier:
         scatter = squares - np.outer(mean, mean) + np.outer(mean - centre, mean - centre)
