@@ -58,8 +58,8 @@ class ObjectModel:
         likely = responses > max(float(np.quantile(responses, 1 - MAX_LEFT_OUT)), EXTENT)
         mean, squares = _moments(grid[~likely])
         pairs = zip((self._centre, *self._moments), (mean, mean, squares), strict=True)
-        share = np.float32(ADAPTATION)
-        return self._solve(*(taught + share * (seen - taught) for taught, seen in pairs))
+        mixed = (taught + ADAPTATION * (seen - taught) for taught, seen in pairs)
+        return self._solve(*(np.asarray(moment, np.float32) for moment in mixed))
 
     def _solve(self, centre: Floats, mean: Floats, squares: Floats) -> PatchClassifier:
         scatter = squares - np.outer(mean, mean) + np.outer(mean - centre, mean - centre)
