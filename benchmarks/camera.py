@@ -84,14 +84,6 @@ def plan_lessons(frames: list[Frame]) -> dict[int, list[str]]:
     return lessons
 
 
-def overlap(a: Region, b: Region) -> float:
-    """Return the intersection over the union."""
-    width = min(a.x + a.width, b.x + b.width) - max(a.x, b.x)
-    height = min(a.y + a.height, b.y + b.height) - max(a.y, b.y)
-    shared = max(width, 0) * max(height, 0)
-    return shared / max(a.width * a.height + b.width * b.height - shared, 1)
-
-
 class Trial:
     """One node, one camera, and counts of what the node reports."""
 
@@ -190,7 +182,7 @@ class Trial:
             self._things[name]["in view"] += 1
         for thing in (thing for thing in found.objects if thing.prediction.certain):
             name, region = thing.prediction.label, Region.from_message(thing.region)
-            is_right = name in boxes and overlap(region, boxes[name]) >= MIN_OVERLAP
+            is_right = name in boxes and region.iou(boxes[name]) >= MIN_OVERLAP
             self._things[name]["right" if is_right else "wrong"] += 1
 
 
