@@ -151,8 +151,10 @@ def test_sound_is_taught_through_its_vectors(start, probe, tone_encoder):
     probe.until(lambda: play(silence(8000)) or (handled and vectors))
     for name in ("low", "high"):
         vectors.clear()
+        probe.predictions.clear()
         play(np.concatenate([tone(name, 8000, 0.5), silence(8000, 0.5)]), silence(8000))
         probe.until(lambda: any(one.vector for one in vectors) and not vectors[-1].vector)
+        probe.until(lambda: probe.predictions)  # The learner may hear it later than the probe.
         assert not probe.teach(name).error
     events.clear()
     play(np.concatenate([tone("low", 8000, 0.5), silence(8000, 0.5)]), *[silence(8000)] * 2)
